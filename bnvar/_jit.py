@@ -1,4 +1,7 @@
-"""What all Numba kernels share."""
+"""What all Numba kernels share.
+
+None can allocate: the caller brings every array. So they pay for no reference counts, and compile sooner.
+"""
 
 from __future__ import annotations
 
@@ -12,11 +15,12 @@ from numba.core import event
 from numba.extending import intrinsic
 
 _F = TypeVar("_F", bound=Callable[..., Any])
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
-_njit: Any = numba.njit  # its annotations lack the private options used here
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_njit: Any = numba.njit  # their annotations lack the private options used here
+_cfunc: Any = numba.cfunc
 
 # Numba compiles a helper anew for each literal argument. Passed through these, a literal is a plain value.
-as_int, as_bool = cast(Callable[[int], int], np.int64), cast(Callable[[bool], bool], np.bool_)
+as_int, as_bool = cast(Callable[[Any], int], np.int64), cast(Callable[[bool], bool], np.bool_)
 
 
 def kernel(function: _F) -> _F:
@@ -25,16 +29,16 @@ def kernel(function: _F) -> _F:
 
 
 def helper(function: _F) -> _F:
-    """Called from kernels only. It cannot allocate, and so pays for no reference counts."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False, **_OPTIONS}
-    return cast(_F, _njit(**options)(function))
+    """Called from kernels only."""
+    return cast(_F, _njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
 
 
-def typed(*arguments: Any, allocates: bool = True) -> Callable[[_F], Callable[[], _F]]:
-    """A kernel with one fixed signature. Calling the decorated name compiles or loads it, and returns it."""
+def callback(*arguments: Any) -> Callable[[Callable[..., None]], Callable[[], int]]:
+    """Called from kernels by its address. Calling the decorated name compiles or loads it, and gives that."""
 
-    def decorate(function: _F) -> Callable[[], _F]:
-        return functools.cache(lambda: _njit(arguments, cache=True, _nrt=allocates, **_OPTIONS)(function))
+    def decorate(function: Callable[..., None]) -> Callable[[], int]:
+        compiled = functools.cache(lambda: _cfunc(numba.none(*arguments), cache=True, **_OPTIONS)(function))
+        return lambda: compiled().address
 
     return decorate
 

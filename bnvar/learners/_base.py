@@ -11,8 +11,8 @@ import numpy as np
 
 from bnvar._checks import whole
 from bnvar._errors import DataError
-from bnvar._jit import kernel
 from bnvar.learners._criteria import describe
+from bnvar.learners._kernels.codes import arc_codes
 from bnvar.learners._knowledge import Arcs, Knowledge, as_arcs, as_tiers, refuse_contradictions
 from bnvar.learners._table import Columns, Resample
 
@@ -85,24 +85,7 @@ class Learner:
 
     def _arcs(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
         """The ascending codes of the arcs, with the nodes in the table's order."""
-        return _codes(np.ascontiguousarray(self._search(resample, knowledge), bool), resample.order)
-
-
-@kernel
-def _codes(arcs: np.ndarray, order: np.ndarray) -> np.ndarray:
-    n, count = len(order), 0
-    place = np.empty(n, np.int64)
-    for u in range(n):
-        place[order[u]] = u
-        for v in range(n):
-            count += arcs[u, v]
-    out, count = np.empty(count, np.int64), 0
-    for u in range(n):
-        for v in range(n):
-            if arcs[place[u], place[v]]:
-                out[count] = u * n + v
-                count += 1
-    return out
+        return arc_codes(self._search(resample, knowledge), resample.order)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

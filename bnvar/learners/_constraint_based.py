@@ -9,11 +9,14 @@ import numpy as np
 
 from bnvar._checks import choice, number, whole
 from bnvar.learners._base import Directed
-from bnvar.learners._criteria import TESTS, criterion, every, resolve
+from bnvar.learners._criteria import TESTS, every, resolve
 from bnvar.learners._equivalence import directions
+from bnvar.learners._evidence import evidence_for
 from bnvar.learners._kernels import blankets, separating
 from bnvar.learners._kernels.climbing import climb
-from bnvar.learners._kernels.evidence import Evidence, Scan
+from bnvar.learners._kernels.colliders import colliders
+from bnvar.learners._kernels.evidence import Evidence
+from bnvar.learners._kernels.separating import Scratch
 from bnvar.learners._knowledge import Knowledge
 from bnvar.learners._score_based import ScoreBased
 from bnvar.learners._table import Columns, Resample
@@ -40,13 +43,13 @@ class ConstraintBased(Directed):
         resolve("test", self.test, columns)
         return knowledge
 
-    def _criterion(self, resample: Resample) -> tuple[Scan, Evidence]:
-        return criterion(resample, resolve("test", self.test, resample.table.columns), alpha=self.alpha)
+    def _evidence(self, resample: Resample) -> Evidence:
+        return evidence_for(resample, resolve("test", self.test, resample.table.columns), alpha=self.alpha)
 
     def _most(self, n: int) -> int:
         return n if self.max_given is None else min(self.max_given, n)
 
-    def _skeleton(self, scan: Scan, evidence: Evidence, fixed: np.ndarray) -> np.ndarray:
+    def _skeleton(self, evidence: Evidence, w: Scratch, fixed: np.ndarray) -> np.ndarray:
         """The symmetric matrix of the pairs that no test separates, and of the `fixed` ones."""
         raise NotImplementedError
 
@@ -54,13 +57,10 @@ class ConstraintBased(Directed):
         # Forbidden pairs are tested like any other and hidden afterwards: taking them to be independent
         # would invent colliders.
         allowed, required = knowledge.matrices(resample.order)
-        scan, evidence = self._criterion(resample)
-        joined = self._skeleton(scan, evidence, required | required.T)
-        degree = joined.sum(axis=0)
-        found = np.empty((degree @ degree // 2, 4))
-        found = found[: separating.colliders()(scan, evidence, joined, self._most(len(joined)), found)]
-        colliders = found[found[:, 3].round(9).argsort(kind="stable"), :3].astype(np.int64)
-        return directions(joined, colliders, allowed, required, knowledge.cap)
+        evidence, w = self._evidence(resample), separating.scratch(knowledge.n)
+        joined = self._skeleton(evidence, w, required | required.T)
+        found = colliders(evidence, w, joined, self._most(knowledge.n))
+        return directions(joined, found, allowed, required, knowledge.cap)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -73,9 +73,10 @@ class PC(ConstraintBased):
 
     name, title, kinds = "pc", "PC-stable", ("discrete", "continuous", "mixed")
 
-    def _skeleton(self, scan: Scan, evidence: Evidence, fixed: np.ndarray) -> np.ndarray:
+    def _skeleton(self, evidence: Evidence, w: Scratch, fixed: np.ndarray) -> np.ndarray:
         joined = ~np.eye(len(fixed), dtype=bool)
-        separating.pc_skeleton()(scan, evidence, joined, fixed, self._most(len(fixed)))
+        before, marginal = np.empty_like(joined), np.zeros(joined.shape)
+        separating.pc_skeleton(evidence, w, joined, fixed, before, marginal, self._most(len(fixed)))
         return joined
 
 
@@ -85,15 +86,13 @@ class _ByBlankets(ConstraintBased):
 
     _variant: ClassVar[int]
 
-    def _skeleton(self, scan: Scan, evidence: Evidence, fixed: np.ndarray) -> np.ndarray:
+    def _skeleton(self, evidence: Evidence, w: Scratch, fixed: np.ndarray) -> np.ndarray:
         n, near = len(fixed), fixed.copy()
-        blankets.blankets()(scan, evidence, near, fixed, self._most(n), self._variant)
+        blankets.blankets(evidence, w, near, fixed, self._most(n), self._variant)
         near = near & near.T
         rank = near.sum(axis=0) * n + np.arange(n)
         joined = near.copy()
-        separating.prune()(
-            scan, evidence, near, joined, near & ~fixed & (rank[:, None] < rank), self._most(n)
-        )
+        separating.prune(evidence, w, near, joined, near & ~fixed & (rank[:, None] < rank), self._most(n))
         return joined & joined.T
 
 
@@ -124,11 +123,11 @@ class MMPC(ConstraintBased):
 
     name, title = "mmpc", "MMPC"
 
-    def _skeleton(self, scan: Scan, evidence: Evidence, fixed: np.ndarray) -> np.ndarray:
+    def _skeleton(self, evidence: Evidence, w: Scratch, fixed: np.ndarray) -> np.ndarray:
         near, most = np.zeros_like(fixed), self._most(len(fixed))
-        blankets.max_min()(scan, evidence, near, fixed, most)
+        blankets.max_min(evidence, w, near, fixed, most)
         joined = near & near.T
-        separating.prune()(scan, evidence, near, joined, joined & ~fixed, most)
+        separating.prune(evidence, w, near, joined, joined & ~fixed, most)
         return joined & joined.T
 
 
@@ -140,7 +139,5 @@ class MMHC(ScoreBased, MMPC):
 
     def _search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
         allowed, arcs = knowledge.matrices(resample.order)
-        allowed &= self._skeleton(*self._criterion(resample), arcs | arcs.T)
-        scan, evidence = criterion(resample, self.score, prior=self.prior_size)
-        climb()(scan, evidence, allowed, arcs, knowledge.cap, 0, np.empty((0, 0, 2), np.int64))
-        return arcs
+        allowed &= self._skeleton(self._evidence(resample), separating.scratch(knowledge.n), arcs | arcs.T)
+        return climb(evidence_for(resample, self.score, prior=self.prior_size), allowed, arcs, knowledge.cap)

@@ -8,12 +8,11 @@ import numpy as np
 
 from bnvar._checks import choice, number, whole
 from bnvar.learners._base import Directed
-from bnvar.learners._criteria import SCORES, criterion, every, resolve
-from bnvar.learners._kernels.climbing import climb
+from bnvar.learners._criteria import SCORES, every, resolve
+from bnvar.learners._evidence import evidence_for
+from bnvar.learners._kernels.climbing import NO_KICKS, climb
 from bnvar.learners._knowledge import Knowledge
 from bnvar.learners._table import Columns, Resample
-
-_NO_KICKS = np.empty((0, 0, 2), np.int64)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -32,12 +31,10 @@ class ScoreBased(Directed):
         return knowledge
 
     def _climb(
-        self, resample: Resample, knowledge: Knowledge, *, tabu: int = 0, kicks: np.ndarray = _NO_KICKS
+        self, resample: Resample, knowledge: Knowledge, *, tabu: int = 0, kicks: np.ndarray = NO_KICKS
     ) -> np.ndarray:
-        allowed, arcs = knowledge.matrices(resample.order)
-        scan, evidence = criterion(resample, self.score, prior=self.prior_size)
-        climb()(scan, evidence, allowed, arcs, knowledge.cap, tabu, kicks)
-        return arcs
+        evidence = evidence_for(resample, self.score, prior=self.prior_size)
+        return climb(evidence, *knowledge.matrices(resample.order), knowledge.cap, tabu, kicks)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -15,7 +15,8 @@ from bnvar._data import as_dataset
 from bnvar._errors import listing
 from bnvar._graphs import to_networkx
 from bnvar.learners._catalogue import as_learner
-from bnvar.learners._criteria import SCORES, TESTS, criterion, evaluate, every, resolve
+from bnvar.learners._criteria import SCORES, TESTS, every, resolve
+from bnvar.learners._evidence import evaluate, evidence_for
 from bnvar.learners._table import Columns, Resample, Table
 
 
@@ -61,7 +62,7 @@ def score(data: Any, dag: Any, score: str = "bic", *, prior_size: float = 1.0) -
             )
         parents[index[v]].append(index[u])
 
-    scan, evidence = criterion(_in_order(table), name, prior=prior)
+    evidence = evidence_for(_in_order(table), name, prior=prior)
     units = 0.0  # the kernels see rescaled columns, and a density changes with its units
     if name == "bge":
         centred = table.values - table.values.mean(axis=0)
@@ -69,7 +70,7 @@ def score(data: Any, dag: Any, score: str = "bic", *, prior_size: float = 1.0) -
     elif columns.kind != "discrete":
         reach = np.abs(table.values - table.values[0]).max(axis=0)
         units = np.log(reach * (table.scaled.std(axis=0) if columns.kind == "continuous" else 1)).sum()
-    return float(sum(evaluate(scan, evidence, v, parents[v])[0] for v in range(n)) - len(table) * units)
+    return float(sum(evaluate(evidence, v, parents[v])[0] for v in range(n)) - len(table) * units)
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ def ci_test(
         "test", None if test is None or likelihood_ratio else choice("test", test, every(TESTS)), columns
     )
     _, statistic, df = map(
-        float, evaluate(*criterion(_in_order(table), name), 0, list(range(2, len(names))), 1)
+        float, evaluate(evidence_for(_in_order(table), name), 0, list(range(2, len(names))), 1)
     )
     if likelihood_ratio and df > 0:
         name, statistic, df = "g2", len(table) * float(np.log1p(statistic**2 / df)), 1.0

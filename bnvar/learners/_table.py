@@ -46,9 +46,10 @@ class Table:
 
     @classmethod
     def of(cls, data: Dataset) -> Table:
-        series = [column for _, column in data.frame.items()]
-        categories = [s.cat.categories if isinstance(s.dtype, pd.CategoricalDtype) else None for s in series]
-        columns = Columns(tuple(data.frame.columns), categories)
+        frame = data.frame
+        series = [column for _, column in frame.items()]
+        categories = [getattr(column.dtype, "categories", None) for column in series]
+        columns = Columns(tuple(frame.columns), categories)
         codes = np.empty((np.count_nonzero(columns.levels), len(data)), np.uint16)
         values = np.empty((len(data), len(columns) - len(codes)))
         for column, place, continuous in zip(series, columns.place, columns.continuous, strict=True):
@@ -97,9 +98,9 @@ class Table:
             self.columns.hubs = _hubs(self.codes[:, :: -(-len(self) // 200)], self.columns.first_level)
         key, room = np.zeros(len(self), np.uint16), 2**16
         for column in self.columns.hubs:
-            if not (room := room // (levels := int(self.columns.levels[column]))):
+            if not (room := room // int(self.columns.levels[column])):
                 break
-            key = key * levels + self.codes[column]
+            key += self.codes[column] * np.uint16(min(room, 2**16 - 1))
         return key
 
     def frame(self, rows: np.ndarray | slice, order: np.ndarray) -> pd.DataFrame:

@@ -11,8 +11,8 @@ from scipy import special
 
 from bnvar._checks import number
 from bnvar.learners._base import Undirected
-from bnvar.learners._criteria import correlation, criterion
-from bnvar.learners._kernels.trees import pairwise, spanning_forest
+from bnvar.learners._evidence import correlation, evidence_for
+from bnvar.learners._kernels.trees import information, spanning_forest
 from bnvar.learners._knowledge import Knowledge
 from bnvar.learners._table import Resample
 
@@ -32,15 +32,11 @@ class ChowLiu(Undirected):
             )
 
     def _search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
-        n = knowledge.n
         if resample.table.columns.kind == "continuous":  # the information grows with |r|
             weights, place = correlation(resample), resample.order
         else:
-            weights, place = np.zeros((n, n)), np.arange(n)
-            pairwise()(*criterion(resample, "g2"), weights)
-        tree = np.zeros((n, n), bool)
-        spanning_forest(weights, place, *knowledge.matrices(resample.order), tree)
-        return tree
+            weights, place = information(evidence_for(resample, "likelihood")), np.arange(knowledge.n)
+        return spanning_forest(weights, place, *knowledge.matrices(resample.order))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

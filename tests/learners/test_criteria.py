@@ -6,6 +6,8 @@ import pytest
 
 import bnvar
 from bnvar.learners import _criteria
+from bnvar.learners._evidence import evidence_for
+from bnvar.learners._kernels.evidence import NOBODY, scan
 from bnvar.learners._table import Resample, Table
 from tests.learners import twins
 
@@ -56,7 +58,7 @@ def test_a_scan_of_many_candidates_on_a_resample_that_lost_levels(name, levels, 
     random = np.random.default_rng(0)
     chosen = random.choice(np.flatnonzero((frame.v1 == 0) & (frame.v2 != 1)), rows)
     resample = Resample(Table.of(bnvar.Dataset(frame)), chosen, np.arange(7), random)
-    scan, evidence = _criteria.criterion(resample, name, alpha=0.05)
+    evidence = evidence_for(resample, name, alpha=0.05)
     for x, given in [(0, [2]), (3, [2, 0]), (0, [2, 3]), (0, [3]), (0, [3]), (2, [])]:
         candidates, out = np.array([6, 1, 4, 5]), np.zeros((4, 3))
         scan(evidence, x, np.array(given, np.int64), len(given), candidates, 4, out)
@@ -81,14 +83,14 @@ def test_tallied_and_remembered_tests_equal_those_counted_afresh(levels):
     resample = Resample(
         Table.of(bnvar.Dataset(frame)), random.integers(3000, size=3000), random.permutation(14), random
     )
-    (scan, quick), (_, plain) = (_criteria.criterion(resample, "g2", alpha=alpha) for alpha in (0.05, None))
-    assert len(quick.tallies) > 0 == len(plain.keys)
+    quick, plain = (evidence_for(resample, name) for name in ("g2", "likelihood"))
     for _ in range(400):
         nodes, size = random.permutation(14), random.integers(4)
-        n, found = random.integers(1, 14 - size), np.zeros((2, 14, 3))
-        for evidence, out in zip((quick, plain), found, strict=True):
-            scan(evidence, nodes[-1], nodes[:size], size, nodes[size:], n, out)
-        assert found[0, :n, 1:] == pytest.approx(found[1, :n, 1:], abs=1e-7)
+        n, (tests, scores) = random.integers(1, 14 - size), np.zeros((2, 14, 3))
+        scan(quick, nodes[-1], nodes[:size], size, nodes[size:], n, tests)
+        scan(plain, nodes[-1], nodes[:size], size, np.r_[NOBODY, nodes[size:]], n + 1, scores)
+        assert tests[:n, 1] == pytest.approx(2 * (scores[1 : n + 1, 0] - scores[0, 0]), abs=1e-7)
+    assert (quick.columns < 0).all()  # each node was tallied
 
 
 def test_memory_follows_the_configurations_seen():

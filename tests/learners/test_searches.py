@@ -3,7 +3,6 @@
 import itertools
 
 import networkx as nx
-import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,13 +13,13 @@ from sklearn.metrics import mutual_info_score
 import bnvar
 from bnvar import learners
 from bnvar.learners._base import LEARNERS
-from bnvar.learners._kernels.evidence import SCAN_ARGUMENTS, Evidence
+from bnvar.learners._kernels.evidence import Evidence, criterion
 from tests.learners import twins
 
 NODES = 7
 
 
-@numba.njit(SCAN_ARGUMENTS)
+@criterion
 def look_up(ev, x, given, n_given, candidates, n, out):
     subset = 0
     for j in range(n_given):
@@ -46,9 +45,9 @@ def oracles():
 
 def consulting(kind, answers, **options):
     class Consulting(kind):
-        def _criterion(self, resample):
+        def _evidence(self, resample):
             order = resample.order
-            return look_up, Evidence(0, 0, 0.0, order, order, resample.stop, values=answers)
+            return Evidence(look_up(), 0, 0, 0.0, order, order, resample.stop, values=answers)
 
     return bnvar.bootstrap(
         twins.random_table(0, "continuous", columns=NODES), Consulting(**options), replicates=3, seed=0

@@ -3,34 +3,30 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import types
 
-from bnvar._jit import as_bool, as_int, helper, typed
-from bnvar.learners._kernels.evidence import ARCS, EVIDENCE, SCAN, Evidence, Scan
-from bnvar.learners._kernels.separating import Scratch, members, next_subset, scratch
+from bnvar._jit import as_bool, as_int, helper, kernel
+from bnvar.learners._kernels.evidence import Evidence, scan
+from bnvar.learners._kernels.separating import Scratch, members, next_subset
 
 GROW_SHRINK, IAMB, INTER_IAMB = range(3)
 
 
-@typed(SCAN, EVIDENCE, ARCS, ARCS, types.int64, types.int64)
-def blankets(scan: Scan, ev: Evidence, found: np.ndarray, fixed: np.ndarray, most: int, variant: int) -> None:
+@kernel
+def blankets(ev: Evidence, w: Scratch, found: np.ndarray, fixed: np.ndarray, most: int, variant: int) -> None:
     """Row x of `found`, which starts as `fixed`, becomes the Markov blanket of x.
 
     Grow-Shrink admits the first dependent node in the order of their marginal strengths, and IAMB the
     strongest. Inter-IAMB also shrinks after each admission.
     """
-    n = len(found)
-    w, marginal, admissions = scratch(n), np.empty(n), np.empty(n, np.int64)
+    n, marginal, admissions = len(found), w.real, w.whole
     for x in range(n):
         for y in range(n):
             admissions[y], marginal[y] = 0, np.nan
         while not ev.stop[0]:
             size, count = members(found[x], x, w.given), 0
-            for y in range(n):
+            for y in range(n):  # without a cap on admissions, Inter-IAMB could go round for ever
                 w.candidates[count] = y
-                count += (
-                    y != x and not found[x, y] and admissions[y] < 3
-                )  # Inter-IAMB could go round for ever
+                count += (y != x) & ~found[x, y] & (admissions[y] < 3)
             if size > most or not count:
                 break
             scan(ev, x, w.given, size, w.candidates, count, w.out)
@@ -47,15 +43,13 @@ def blankets(scan: Scan, ev: Evidence, found: np.ndarray, fixed: np.ndarray, mos
             found[x, chosen] = True
             admissions[chosen] += 1
             if variant == INTER_IAMB:
-                _shrink(scan, ev, w, x, found[x], fixed[x], chosen)
+                _shrink(ev, w, x, found[x], fixed[x], as_int(chosen))
         if variant != INTER_IAMB:
-            _shrink(scan, ev, w, x, found[x], fixed[x], x)
+            _shrink(ev, w, x, found[x], fixed[x], x)
 
 
 @helper
-def _shrink(
-    scan: Scan, ev: Evidence, w: Scratch, x: int, blanket: np.ndarray, fixed: np.ndarray, spared: int
-) -> None:
+def _shrink(ev: Evidence, w: Scratch, x: int, blanket: np.ndarray, fixed: np.ndarray, spared: int) -> None:
     """Drop the member least dependent on x given the others, while any is independent."""
     while not ev.stop[0]:
         weakest, least = -1, 0.0
@@ -70,11 +64,10 @@ def _shrink(
         blanket[weakest] = False
 
 
-@typed(SCAN, EVIDENCE, ARCS, ARCS, types.int64)
-def max_min(scan: Scan, ev: Evidence, found: np.ndarray, fixed: np.ndarray, most: int) -> None:
+@kernel
+def max_min(ev: Evidence, w: Scratch, found: np.ndarray, fixed: np.ndarray, most: int) -> None:
     """MMPC: admit the node whose weakest dependence, over subsets of those admitted, is largest."""
-    n = len(found)
-    w, weakest = scratch(n), np.empty(n)
+    n, weakest = len(found), w.real
     for x in range(n):
         count = 0
         for y in range(n):

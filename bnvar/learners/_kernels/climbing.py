@@ -5,218 +5,176 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import types
 
-from bnvar._jit import as_int, helper, typed
-from bnvar.learners._kernels.evidence import ARCS, EVIDENCE, NOBODY, SCAN, Evidence, Scan, pair_hash
+from bnvar._jit import as_int, helper, kernel
+from bnvar.learners._kernels.dags import Dag, become, can_reverse, descends, empty_dag, gained, lost, toggle
+from bnvar.learners._kernels.evidence import NOBODY, Evidence, pair_hash, scan
+from bnvar.learners._kernels.references import by_reference
 
+NO_KICKS = np.empty((0, 0, 2), np.int64)
 _ADD, _REMOVE, _REVERSE = range(3)
+# Rows of `by_node`. After its score come bounds on its gains, which spare `_best_move` most nodes: of any
+# addition, of an addition that closes no cycle, and of a removal or reversal.
+_SCORE, _ANY, _OPEN, _UNDO = range(4)
 
 
+@by_reference
 class _State(NamedTuple):
-    parents: np.ndarray  # node × rank
-    degree: np.ndarray
+    allowed: np.ndarray
+    required: np.ndarray
+    cap: int
     gain: np.ndarray  # [v, u]: the change of score when u joins or leaves the parents of v; −∞ if it may not
-    top: np.ndarray  # the largest gain of adding a parent to each node
-    ancestors: np.ndarray  # bit sets
-    arcs: np.ndarray
+    by_node: np.ndarray
     visited: np.ndarray  # hashes of the latest graphs, the current one first
+    candidates: np.ndarray
+    out: np.ndarray
 
 
-@typed(SCAN, EVIDENCE, ARCS, ARCS, types.int64, types.int64, types.int64[:, :, ::1])
 def climb(
-    scan: Scan, ev: Evidence, allowed: np.ndarray, best: np.ndarray, cap: int, tabu: int, kicks: np.ndarray
-) -> None:
-    """`best` comes in as the required arcs and goes out as the best DAG found.
+    ev: Evidence,
+    allowed: np.ndarray,
+    required: np.ndarray,
+    cap: int,
+    tabu: int = 0,
+    kicks: np.ndarray = NO_KICKS,
+) -> np.ndarray:
+    """The arcs of the best DAG found.
 
     With `tabu`, the search goes on for that many steps past its best graph, and never back to as many latest
     ones. Each row of `kicks` is a restart: random numbers, two for each move away from the best graph.
     """
-    n = len(allowed)
-    s = _State(
-        np.empty((n, n), np.int64),
-        np.zeros(n, np.int64),
-        np.empty((n, n)),
-        np.empty(n),
-        np.zeros((n, (n + 63) // 64), np.uint64),
-        np.zeros((n, n), np.bool_),
-        np.zeros(tabu + 1, np.uint64),
-    )
-    required, stale, scores = np.zeros((n, n), np.bool_), np.empty(n, np.bool_), np.empty(n)
-    candidates, out = np.empty(n + 1, np.int64), np.empty((n + 1, 3))
-    _copy(best, required)
+    n, best = len(allowed), required.copy()
+    gains, visited = (np.zeros((n, n)), np.zeros((4, n))), np.zeros(tabu + 1, np.uint64)
+    state = _State(allowed, required, cap, *gains, visited, np.empty(n + 1, np.int64), np.empty((n + 1, 3)))
+    _climb(ev, state, empty_dag(n), kicks, best)
+    return best
+
+
+@kernel
+def _climb(ev: Evidence, s: _State, g: Dag, kicks: np.ndarray, best: np.ndarray) -> None:
+    n, tabu = len(best), len(s.visited) - 1
     tolerance, record = 1e-8 + 1e-11 * ev.rows, -np.inf
     for restart in range(-1, len(kicks)):
-        for v in range(n):
-            stale[v] = True
-            for u in range(n):
-                if s.arcs[u, v] != best[u, v]:
-                    _toggle(s, u, v)
-        _find_ancestors(s)
+        become(g, best)
         if restart >= 0:
-            _kick(s, allowed, required, cap, kicks[restart])
+            _kick(s, g, kicks[restart])
+        for v in range(n):
+            _rescore(ev, s, g, v)
         losses, peak = 0, -np.inf
         while not ev.stop[0]:
             total = 0.0
             for v in range(n):
-                if stale[v]:
-                    scores[v], stale[v] = (
-                        _rescore(scan, ev, s, allowed, required, cap, v, candidates, out),
-                        False,
-                    )
-                total += scores[v]
+                total += s.by_node[_SCORE, v]
             losses, peak = (0, total) if total > peak + tolerance else (losses + 1, peak)
-            move, u, v, gain = _best_move(s, -1e300 if losses < tabu else 0.0, tolerance)
+            move, u, v, gain = _best_move(s, g, -1e300 if losses < tabu else 0.0, tolerance)
             if gain <= tolerance and total > record + tolerance:
                 record = total
-                _copy(s.arcs, best)
+                for a in range(n):
+                    for b in range(n):
+                        best[a, b] = g.arcs[a, b]
             if u < 0:
                 break
             for j in range(tabu, 0, -1):
                 s.visited[j] = s.visited[j - 1]
-            _apply(s, move, u, v)
-            stale[v], stale[u] = True, move == _REVERSE
+            _apply(s, g, move, u, v)
+            _rescore(ev, s, g, v)
+            if move == _REVERSE:
+                _rescore(ev, s, g, u)
 
 
 @helper
-def _copy(source: np.ndarray, target: np.ndarray) -> None:
-    for u in range(len(source)):
-        for v in range(len(source)):
-            target[u, v] = source[u, v]
-
-
-@helper
-def _rescore(
-    scan: Scan,
-    ev: Evidence,
-    s: _State,
-    allowed: np.ndarray,
-    required: np.ndarray,
-    cap: int,
-    v: int,
-    candidates: np.ndarray,
-    out: np.ndarray,
-) -> float:
-    """Bring the gains of v up to date, and return its score."""
-    parents, degree, gain = s.parents[v], s.degree[v], s.gain[v]
-    candidates[0], count = NOBODY, 1
+def _rescore(ev: Evidence, s: _State, g: Dag, v: int) -> None:
+    """Bring the score, the gains and the bounds of v up to date."""
+    parents, degree, gain, candidates, out = g.parents[v], g.degree[v], s.gain[v], s.candidates, s.out
+    candidates[0], count = NOBODY, as_int(1)
     for u in range(len(gain)):
         gain[u], candidates[count] = -np.inf, u
-        count += allowed[u, v] and not s.arcs[u, v] and degree < cap
+        count += s.allowed[u, v] & ~g.arcs[u, v] & (degree < s.cap)
+        if g.arcs[v, u]:  # reversing it depends on these gains too
+            s.by_node[_UNDO, u] = np.inf
     scan(ev, v, parents, degree, candidates, count, out)
-    score, top = out[0, 0], -np.inf
+    score, top, last = out[0, 0], -np.inf, degree - 1
     for i in range(1, count):
         if out[i, 0] > -np.inf:
             gain[candidates[i]] = out[i, 0] - score
             top = max(top, out[i, 0] - score)
-    s.top[v], last = top, degree - 1
+    s.by_node[_SCORE, v], s.by_node[_ANY, v], s.by_node[_OPEN, v], s.by_node[_UNDO, v] = (
+        score,
+        top,
+        top,
+        np.inf,
+    )
     for j in range(degree):
         u = parents[j]
-        if not required[u, v]:
+        if not s.required[u, v]:
             parents[j] = parents[last]
             scan(ev, v, parents, last, candidates, as_int(1), out)
             parents[j], gain[u] = u, out[0, 0] - score
-    return score
 
 
 @helper
-def _best_move(s: _State, least: float, tolerance: float) -> tuple[int, int, int, float]:
+def _best_move(s: _State, g: Dag, least: float, tolerance: float) -> tuple[int, int, int, float]:
     """Of moves that tie, additions come before removals before reversals, and earlier nodes before later."""
-    found, best, n = (0, -1, -1), least, len(s.degree)
+    found, best, n = (0, -1, -1), least, len(g.degree)
     for v in range(n):
-        if s.top[v] > best + tolerance:
+        if s.by_node[_OPEN, v] > best + tolerance:
+            gains, top = s.gain[v], -np.inf
             for u in range(n):
-                if s.gain[v, u] > best + tolerance and not s.arcs[u, v] and _is_open(s, as_int(_ADD), u, v):
-                    found, best = (_ADD, u, v), s.gain[v, u]
+                gain = -np.inf if g.arcs[u, v] | descends(g, u, v) else gains[u]
+                top = max(top, gain)
+                if gain > best + tolerance and _is_new(s, as_int(_ADD), u, v):
+                    found, best = (_ADD, u, v), gain
+            s.by_node[_OPEN, v] = top
     for move in range(_REMOVE, _REVERSE + 1):
         for v in range(n):
-            for j in range(s.degree[v]):
-                u = s.parents[v, j]
-                gain = s.gain[v, u] + (s.gain[u, v] if move == _REVERSE else 0.0)
-                if gain > best + tolerance and _is_open(s, move, u, v):
-                    found, best = (move, u, v), gain
+            if s.by_node[_UNDO, v] > best + tolerance:
+                top = -np.inf
+                for j in range(g.degree[v]):
+                    u = g.parents[v, j]
+                    removal, reversal = s.gain[v, u], s.gain[v, u] + s.gain[u, v]
+                    gain, top = removal if move == _REMOVE else reversal, max(max(top, removal), reversal)
+                    if gain > best + tolerance and (move == _REMOVE or can_reverse(g, u, v)):
+                        found, best = ((move, u, v), gain) if _is_new(s, move, u, v) else (found, best)
+                s.by_node[_UNDO, v] = top
     return found[0], found[1], found[2], best
 
 
 @helper
-def _is_open(s: _State, move: int, u: int, v: int) -> bool:
-    """Whether the move closes no cycle and leads to no graph just visited."""
-    if move == _ADD and _holds(s.ancestors, u, v):
-        return False
-    if move == _REVERSE:
-        for j in range(s.degree[v]):
-            if _holds(s.ancestors, s.parents[v, j], u):
-                return False
-    after = s.visited[0] ^ pair_hash(u, v) ^ (pair_hash(v, u) if move == _REVERSE else np.uint64(0))
-    new = True
+def _is_new(s: _State, move: int, u: int, v: int) -> bool:
+    """Whether the move leads to no graph just visited."""
+    after, new = s.visited[0] ^ _change(move, u, v), True
     for j in range(1, len(s.visited)):
         new &= s.visited[j] != after
     return new
 
 
 @helper
-def _holds(sets: np.ndarray, row: int, member: int) -> bool:
-    return (sets[row, member >> 6] >> np.uint64(member & 63)) & np.uint64(1) != 0
+def _change(move: int, u: int, v: int) -> np.uint64:
+    return pair_hash(u, v) ^ (pair_hash(v, u) if move == _REVERSE else np.uint64(0))
 
 
 @helper
-def _toggle(s: _State, u: int, v: int) -> None:
-    s.visited[0] ^= pair_hash(u, v)
-    s.arcs[u, v] = not s.arcs[u, v]
-    if s.arcs[u, v]:
-        s.parents[v, s.degree[v]] = u
-        s.degree[v] += 1
+def _apply(s: _State, g: Dag, move: int, u: int, v: int) -> None:
+    s.visited[0] ^= _change(move, u, v)
+    toggle(g, u, v)
+    if move == _ADD:
+        gained(g, u, v)
         return
-    s.degree[v] -= 1
-    for j in range(s.degree[v]):
-        if s.parents[v, j] == u:
-            s.parents[v, j] = s.parents[v, s.degree[v]]
-
-
-@helper
-def _apply(s: _State, move: int, u: int, v: int) -> None:
-    _toggle(s, u, v)
+    lost(g, v)
+    for w in range(len(g.degree)):
+        s.by_node[_OPEN, w] = s.by_node[_ANY, w]
     if move == _REVERSE:
-        _toggle(s, v, u)
-    if move != _ADD:
-        _find_ancestors(s)
-        return
-    for w in range(len(s.degree)):
-        if w == v or _holds(s.ancestors, w, v):
-            _inherit(s.ancestors, w, u)
+        toggle(g, v, u)
+        gained(g, v, u)
 
 
 @helper
-def _inherit(ancestors: np.ndarray, heir: int, u: int) -> bool:
-    """Add u and its ancestors to those of the heir, and say whether any was new."""
-    grew = False
-    for word in range(ancestors.shape[1]):
-        more = ancestors[u, word] | (np.uint64(word == u >> 6) << np.uint64(u & 63))
-        grew |= more & ~ancestors[heir, word] != 0
-        ancestors[heir, word] |= more
-    return grew
-
-
-@helper
-def _find_ancestors(s: _State) -> None:
-    for v in range(len(s.degree)):
-        for word in range(s.ancestors.shape[1]):
-            s.ancestors[v, word] = 0
-    grew = True
-    while grew:
-        grew = False
-        for v in range(len(s.degree)):
-            for j in range(s.degree[v]):
-                grew |= _inherit(s.ancestors, v, s.parents[v, j])
-
-
-@helper
-def _kick(s: _State, allowed: np.ndarray, required: np.ndarray, cap: int, draws: np.ndarray) -> None:
+def _kick(s: _State, g: Dag, draws: np.ndarray) -> None:
     """Reverse a random arc into each drawn node, or remove it where it cannot be reversed."""
     for i in range(len(draws)):
-        v = draws[i, 0] % len(s.degree)
-        if s.degree[v]:
-            u = s.parents[v, draws[i, 1] % s.degree[v]]
-            if not required[u, v]:
-                turns = allowed[v, u] and s.degree[u] < cap and _is_open(s, as_int(_REVERSE), u, v)
-                _apply(s, as_int(_REVERSE if turns else _REMOVE), u, v)
+        v = draws[i, 0] % len(g.degree)
+        if g.degree[v]:
+            u = g.parents[v, draws[i, 1] % g.degree[v]]
+            if not s.required[u, v]:
+                turns = s.allowed[v, u] and g.degree[u] < s.cap and can_reverse(g, u, v)
+                _apply(s, g, as_int(_REVERSE if turns else _REMOVE), u, v)

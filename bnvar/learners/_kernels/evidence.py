@@ -5,28 +5,33 @@ candidate y, under a score it sets `out[i, 0]` to the score of x with parents `g
 `given` alone). Under a test of x ⟂ y | given it sets `out[i]` to (strength, statistic, degrees of freedom),
 where the strength is positive just when independence is rejected, and grows as the p-value falls.
 
-Searches take the criterion as a function pointer, so each is compiled once for every kind of data.
+The evidence holds its criterion's address, so one compiled search serves every kind of data.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.extending import intrinsic
 
-from bnvar._jit import helper
+from bnvar._jit import callback, helper, kernel
+from bnvar.learners._kernels.references import by_reference
 
-BIC, AIC, BDEU, K2, BDS, BGE, G2, X2, G2_ADF, X2_ADF, T, FISHER_Z = range(12)
+LIKELIHOOD, BIC, AIC, BDEU, K2, BDS, BGE, G2, X2, G2_ADF, X2_ADF, T, FISHER_Z = range(13)
 NOBODY = -1
 
 
+@by_reference
 class Evidence(NamedTuple):
     """One resample, as a criterion wants it. Each criterion leaves the fields of the others empty."""
 
+    criterion: int
     rows: int
     method: int
     prior: float
@@ -43,19 +48,41 @@ class Evidence(NamedTuple):
     whole: np.ndarray = np.empty((0, 0), np.uint32)
     real: np.ndarray = np.empty((0, 0))
     tallies: np.ndarray = np.empty(0, np.uint16)  # cell × 32 counters, all 0 between scans
-    keys: np.ndarray = np.empty(0, np.uint64)  # of the families whose likelihoods are remembered
+    distinct: np.ndarray = np.empty((0, 0), np.uint16)  # node × distinct row; see `tallies`
+    drawn: np.ndarray = np.empty(0, np.uint64)  # the numbers of those rows
+    columns: np.ndarray = np.empty(0, np.int64)  # each node's in `codes`, or −1 once it is in `distinct`
+    keys: np.ndarray = np.empty(0, np.uint64)  # hashes of what is remembered, and then its values
     known: np.ndarray = np.empty(0)
     pending: np.ndarray = np.empty(0, np.int64)  # the candidates that were not, and their results
     fresh: np.ndarray = np.empty((0, 3))
 
 
-Scan = Callable[[Evidence, int, np.ndarray, int, np.ndarray, int, np.ndarray], None]
+_NODES = types.int64[::1]
+_EVIDENCE = numba.typeof(
+    Evidence(0, 0, 0, 0.0, np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, bool))
+)
+_ARGUMENTS = (_EVIDENCE, types.int64, _NODES, types.int64, _NODES, types.int64, types.float64[:, ::1])
+criterion = callback(*_ARGUMENTS)
 
-NODES = types.int64[::1]
-ARCS = types.boolean[:, ::1]
-EVIDENCE = numba.typeof(Evidence(0, 0, 0.0, np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, bool)))
-SCAN_ARGUMENTS = (EVIDENCE, types.int64, NODES, types.int64, NODES, types.int64, types.float64[:, ::1])
-SCAN = types.FunctionType(types.none(*SCAN_ARGUMENTS))
+
+def _call(
+    _context: Any, address: Any, ev: Any, x: Any, given: Any, k: Any, nodes: Any, n: Any, out: Any
+) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        kind = ir.FunctionType(ir.IntType(8).as_pointer(), [value.type for value in values[1:]])
+        builder.call(builder.inttoptr(values[0], kind.as_pointer()), values[1:])
+
+    return types.none(types.int64, *_ARGUMENTS), generate
+
+
+_call_at = cast(Callable[..., None], intrinsic(_call))
+
+
+@kernel
+def scan(
+    ev: Evidence, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
+) -> None:
+    _call_at(ev.criterion, ev, x, given, n_given, candidates, n, out)
 
 
 @helper
@@ -68,7 +95,13 @@ def pair_hash(u: int, v: int) -> np.uint64:
 @helper
 def penalty(method: int, rows: int) -> float:
     """What one parameter costs."""
-    return 1.0 if method == AIC else 0.5 * math.log(rows)
+    return 0.5 * math.log(rows) if method == BIC else 1.0 if method == AIC else 0.0
+
+
+@helper
+def without_rounding(statistic: float, rows: int) -> float:
+    """One that is only the rounding error of its sums is 0."""
+    return statistic if statistic > 1e-13 * rows else 0.0
 
 
 @helper

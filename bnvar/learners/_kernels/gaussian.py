@@ -6,14 +6,14 @@ import math
 
 import numpy as np
 
-from bnvar._jit import helper, kernel, typed
-from bnvar.learners._kernels.evidence import BGE, NOBODY, SCAN_ARGUMENTS, Evidence, T, penalty
+from bnvar._jit import helper, kernel
+from bnvar.learners._kernels.evidence import BGE, NOBODY, Evidence, T, criterion, penalty
 
 FLOOR = 1e-11
 """A column that keeps less than this share of its variance is taken to be fixed by the others."""
 
 
-@typed(*SCAN_ARGUMENTS, allocates=False)
+@criterion
 def scan(
     ev: Evidence, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
@@ -32,13 +32,16 @@ def scan(
             log_determinant += math.log(variance[j])
         row, source, scale = factor[rank], matrix[columns[j]], 1 / math.sqrt(variance[j])
         for c in range(np.uint64(j + 1), np.uint64(width)):
-            value = source[columns[c]]
-            for i in range(rank):
-                value -= factor[i, j] * factor[i, c]
-            row[c] = value * scale
+            row[c] = source[columns[c]]
+        for i in range(rank):
+            earlier, weight = factor[i], factor[i, j]
+            for c in range(np.uint64(j + 1), np.uint64(width)):
+                row[c] -= weight * earlier[c]
+        weight = row[n_given] * scale
         for c in range(np.uint64(j + 1), np.uint64(width)):
+            row[c] *= scale
             variance[c] -= row[c] * row[c]
-            covariance[c] -= row[c] * row[n_given]
+            covariance[c] -= row[c] * weight
         rank += 1
 
     whole = matrix[ev.place[x], ev.place[x]]
@@ -76,14 +79,12 @@ def _bge(rows: int, parents: int, prior: float, residual: float) -> float:
 
 
 @kernel
-def gather(
-    values: np.ndarray, rows: np.ndarray, origin: int, times: np.ndarray, sums: np.ndarray
-) -> np.ndarray:
-    """Each row once, times the root of how often it was drawn. Adds to the column sums.
+def gather(values: np.ndarray, rows: np.ndarray, origin: int, times: np.ndarray, out: np.ndarray) -> int:
+    """Write each row once, with a 1 after it, times the root of how often it was drawn. Returns how many.
 
     Subtracting the row `origin` leaves a constant column exactly zero. `times` is scratch, left at 0.
     """
-    shift, out, count = values[origin], np.empty((len(rows), values.shape[1])), 0
+    shift, count = values[origin], 0
     for row in rows:
         times[row] += 1
     for row in rows:
@@ -91,19 +92,20 @@ def gather(
             source, target, root = values[row], out[count], math.sqrt(times[row])
             for j in range(len(shift)):
                 target[j] = root * (source[j] - shift[j])
-                sums[j] += root * target[j]
-            times[row], count = 0, count + 1
-    return out[:count]
+            target[-1], times[row], count = root, 0, count + 1
+    return count
 
 
 @kernel
-def to_correlation(products: np.ndarray, sums: np.ndarray, rows: int) -> None:
-    """In place. A constant column gets zeros, also on the diagonal."""
-    n = len(sums)
-    scale = np.empty(n)
-    for i in range(n):
-        spread = products[i, i] - sums[i] * sums[i] / rows
-        scale[i] = 1 / math.sqrt(spread) if spread > 0 else 0.0
+def to_correlation(products: np.ndarray, rows: int, out: np.ndarray) -> None:
+    """From the cross-products of what `gather` wrote. A constant column gets zeros, also on the diagonal."""
+    n, sums = len(out), products[-1]
     for i in range(n):
         for j in range(n):
-            products[i, j] = (products[i, j] - sums[i] * sums[j] / rows) * (scale[i] * scale[j])
+            out[i, j] = products[i, j] - sums[i] * sums[j] * (1 / rows)
+    scale = sums
+    for i in range(n):
+        scale[i] = 1 / math.sqrt(out[i, i]) if out[i, i] > 0 else 0.0
+    for i in range(n):
+        for j in range(n):
+            out[i, j] *= scale[i] * scale[j]

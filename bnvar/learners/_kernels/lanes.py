@@ -52,21 +52,19 @@ class _Writer:
         add = self.builder.fadd if value.type == _SUMS else self.builder.add
         self.builder.store(add(self.builder.load(slot), value), slot)
 
-    def count(self, block: Any, words: Any, masks: Any, first: Any, end: Any) -> Any:
-        """Σ popcount(block[words[e]] & masks[e]) over the entries from first to end."""
+    def count(self, blocks: list[Any], words: Any, masks: Any, first: Any, end: Any) -> list[Any]:
+        """For each block, Σ popcount(block[words[e]] & masks[e]) over the entries from first to end."""
         b = self.builder
-        total = cgutils.alloca_once_value(b, _COUNTS(None))
+        totals = [cgutils.alloca_once_value(b, _COUNTS(None)) for _ in blocks]
         with cgutils.for_range_slice(b, first, end, _INT64(1)) as (entry, _):
-            levels = b.load(b.gep(self.vectors(block, _COUNTS), [self.item(words, entry)]), align=8)
-            both = b.and_(levels, self.spread(self.item(masks, entry)))
-            self.add_to(total, self.call("llvm.ctpop.v8i64", _COUNTS, both))
-        return b.load(total)
+            word, mask = self.item(words, entry), self.spread(self.item(masks, entry))
+            for block, total in zip(blocks, totals, strict=True):
+                both = b.and_(b.load(b.gep(block, [word]), align=8), mask)
+                self.add_to(total, self.call("llvm.ctpop.v8i64", _COUNTS, both))
+        return [b.load(total) for total in totals]
 
     def look_up(self, table: Any, indices: Any) -> Any:
-        """A gather takes 20 cycles.
-
-        Most counts are below 16, and two registers can hold that much of the table.
-        """
+        """Most counts are below 16, and two registers can hold that much of the table."""
         if not self.permutes:
             return self.gather(table, indices)
         b = self.builder
@@ -80,12 +78,16 @@ class _Writer:
         return b.load(found)
 
     def gather(self, table: Any, indices: Any) -> Any:
-        b = self.builder
-        addresses = b.add(self.spread(b.ptrtoint(table.data, _INT64)), b.shl(indices, _COUNTS([3] * 8)))
-        pointers = b.inttoptr(addresses, ir.VectorType(table.data.type, 8))
-        return self.call(
-            "llvm.masked.gather.v8f64.v8p0", _SUMS, pointers, _INT32(8), _FLAGS([1] * 8), _SUMS(None)
-        )
+        """Lane by lane through memory, which beats the gather instruction.
+
+        The loads are atomic only so that LLVM keeps them.
+        """
+        b, found = self.builder, _SUMS(None)
+        lanes = b.bitcast(cgutils.alloca_once_value(b, indices), _INT64.as_pointer())
+        for lane in map(_INT32, range(8)):
+            index = b.load_atomic(b.gep(lanes, [lane]), "monotonic", 8)
+            found = b.insert_element(found, b.load(b.gep(table.data, [index])), lane)
+        return found
 
 
 def _count_eight(_context: Any, block: Any, words: Any, masks: Any, out: Any) -> Any:
@@ -94,34 +96,57 @@ def _count_eight(_context: Any, block: Any, words: Any, masks: Any, out: Any) ->
     def generate(*given: Any) -> None:
         w = _Writer(*given)
         block, words, masks, out = w.arguments
-        counts = w.count(block, words, masks, _INT64(0), words.nitems)
+        (counts,) = w.count([w.vectors(block, _COUNTS)], words, masks, _INT64(0), words.nitems)
         w.builder.store(w.builder.trunc(counts, _NARROW), w.vectors(out, _NARROW), align=4)
 
     return types.none(block, words, masks, out), generate
 
 
 def _likelihoods(
-    _context: Any, block: Any, words: Any, masks: Any, starts: Any, groups: Any, xlogx: Any, out: Any
+    _context: Any,
+    blocks: Any,
+    chosen: Any,
+    words: Any,
+    masks: Any,
+    starts: Any,
+    groups: Any,
+    xlogx: Any,
+    out: Any,
 ) -> Any:
-    """out[lane] = Σ c log c over the cells − Σ n log n over the groups, each a (first cell, end)."""
+    """out[level] = Σ c log c over the cells − Σ n log n over the groups, for the chosen blocks' levels.
+
+    A group is a (first cell, end). Blocks are counted several at a time, which share the cost of the loops.
+    """
 
     def generate(*given: Any) -> None:
         w = _Writer(*given)
-        b, (block, words, masks, starts, groups, xlogx, out) = w.builder, w.arguments
-        gained, lost = (cgutils.alloca_once_value(b, _SUMS(None)) for _ in range(2))
-        with cgutils.for_range_slice(b, _INT64(0), groups.nitems, _INT64(2)) as (group, _):
-            total = cgutils.alloca_once_value(b, _COUNTS(None))
-            with cgutils.for_range_slice(b, w.item(groups, group), w.item(groups, group, 1), _INT64(1)) as (
-                cell,
-                _,
-            ):
-                counts = w.count(block, words, masks, w.item(starts, cell), w.item(starts, cell, 1))
-                w.add_to(total, counts)
-                w.add_to(gained, w.look_up(xlogx, counts))
-            w.add_to(lost, w.look_up(xlogx, b.load(total)))
-        b.store(b.fsub(b.load(gained), b.load(lost)), w.vectors(out, _SUMS), align=8)
+        b, (blocks, chosen, words, masks, starts, groups, xlogx, out) = w.builder, w.arguments
 
-    return types.none(block, words, masks, starts, groups, xlogx, out), generate
+        def count(numbers: list[Any]) -> None:
+            length = b.extract_value(blocks.shape, 1)
+            these = [b.gep(w.vectors(blocks, _COUNTS), [b.mul(number, length)]) for number in numbers]
+            sums = [cgutils.alloca_once_value(b, _SUMS(None)) for _ in numbers]
+            with cgutils.for_range_slice(b, _INT64(0), groups.nitems, _INT64(2)) as (group, _):
+                totals = [cgutils.alloca_once_value(b, _COUNTS(None)) for _ in numbers]
+                low, high = w.item(groups, group), w.item(groups, group, 1)
+                with cgutils.for_range_slice(b, low, high, _INT64(1)) as (cell, _):
+                    found = w.count(these, words, masks, w.item(starts, cell), w.item(starts, cell, 1))
+                    for slot, total, counts in zip(sums, totals, found, strict=True):
+                        w.add_to(total, counts)
+                        w.add_to(slot, w.look_up(xlogx, counts))
+                for slot, total in zip(sums, totals, strict=True):
+                    w.add_to(slot, b.fneg(w.look_up(xlogx, b.load(total))))
+            for number, slot in zip(numbers, sums, strict=True):
+                b.store(b.load(slot), b.gep(w.vectors(out, _SUMS), [number]), align=8)
+
+        first = _INT64(0)
+        for together in (4, 2, 1):
+            end = b.and_(chosen.nitems, _INT64(-together))
+            with cgutils.for_range_slice(b, first, end, _INT64(together)) as (i, _):
+                count([w.item(chosen, i, step) for step in range(together)])
+            first = end
+
+    return types.none(blocks, chosen, words, masks, starts, groups, xlogx, out), generate
 
 
 def _bit(_context: Any, lane: Any) -> Any:

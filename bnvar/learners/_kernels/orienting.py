@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bnvar._jit import helper, kernel
+from bnvar.learners._kernels.references import by_reference
 
 ABSENT, OPEN, OUT, IN, HIDDEN = range(5)
 """state[u, v] is OUT for u → v and IN for v → u. A HIDDEN pair is dependent, yet may not be an edge."""
 
 
+@by_reference
 class Partial(NamedTuple):
     """A partly directed graph. The neighbours of u are `others[starts[u]:starts[u + 1]]`."""
 

@@ -20,14 +20,49 @@ def one_hot(codes: np.ndarray, first: np.ndarray, out: np.ndarray) -> None:
 
 
 @kernel
-def pack(
-    rows_as_bits: np.ndarray, keys: np.ndarray, drawn: np.ndarray, bits: np.ndarray, blocks: np.ndarray
+def merge(rows: np.ndarray, times: np.ndarray, distinct: np.ndarray) -> int:
+    """List the rows without repeats, and return their number. `times`, which starts at 0, counts each."""
+    count = np.uint64(0)
+    for row in rows:
+        distinct[count] = row
+        count += np.uint64(times[np.uint64(row)] == 0)
+        times[np.uint64(row)] += 1
+    return as_int(count)
+
+
+def pack(rows_as_bits: np.ndarray, keys: np.ndarray, drawn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The `bits` and `blocks` of the rows drawn, sorted by as much of their 16-bit keys as is of use."""
+    words, groups = -(-len(drawn) // 64), len(rows_as_bits)
+    bits, starts = np.empty((64 * groups, words), np.uint64), np.zeros(min(16 * words, 2**16) + 1, np.uint32)
+    blocks = aligned(bits.size).reshape(-1, words, 8)
+    _pack(rows_as_bits, keys, drawn, starts, np.empty(len(drawn), np.uint32), bits, blocks)
+    return bits, blocks
+
+
+def aligned(size: int) -> np.ndarray:
+    """Words that start on a cache line, so that no load of eight straddles two."""
+    roomy = np.empty(size + 7, np.uint64)
+    return roomy[_to_line(roomy) :][:size]
+
+
+@kernel
+def _to_line(words: np.ndarray) -> int:
+    return -as_int(words.ctypes.data) % 64 // 8
+
+
+@kernel
+def _pack(
+    rows_as_bits: np.ndarray,
+    keys: np.ndarray,
+    drawn: np.ndarray,
+    starts: np.ndarray,
+    rows: np.ndarray,
+    bits: np.ndarray,
+    blocks: np.ndarray,
 ) -> None:
-    """Sort the rows drawn by their keys, and transpose them: the i-th is bit i % 64 of word i // 64."""
-    words, spare = bits.shape[1], np.empty((2, len(drawn)), np.int64)
-    rows, starts = spare[1], np.empty(257, np.int64)
-    _sort_by_byte(drawn, keys, as_int(0), starts, spare[0])
-    _sort_by_byte(spare[0], keys, as_int(8), starts, rows)
+    """The i-th row becomes bit i % 64 of word i // 64."""
+    words = bits.shape[1]
+    _sort(drawn, keys, starts, rows)
     for group in range(rows_as_bits.shape[0]):
         source, square = rows_as_bits[group], bits[64 * group : 64 * group + 64].reshape(-1)
         for word in range(words):
@@ -50,19 +85,16 @@ def pack(
 
 
 @helper
-def _sort_by_byte(
-    rows: np.ndarray, keys: np.ndarray, shift: int, starts: np.ndarray, out: np.ndarray
-) -> None:
-    for byte in range(257):
-        starts[byte] = 0
+def _sort(rows: np.ndarray, keys: np.ndarray, starts: np.ndarray, out: np.ndarray) -> None:
+    buckets, shift, after = np.uint64(len(starts) - 1), np.uint64(16), starts[1:]
     for i in range(len(rows)):
-        starts[(keys[np.uint64(rows[i])] >> shift & 255) + 1] += 1
-    for byte in range(256):
-        starts[byte + 1] += starts[byte]
+        after[keys[np.uint64(rows[i])] * buckets >> shift] += 1
+    for bucket in range(len(after)):
+        after[bucket] += starts[bucket]
     for i in range(len(rows)):
-        byte = keys[np.uint64(rows[i])] >> shift & 255
-        out[np.uint64(starts[byte])] = rows[i]
-        starts[byte] += 1
+        bucket = keys[np.uint64(rows[i])] * buckets >> shift
+        out[starts[bucket]] = rows[i]
+        starts[bucket] += 1
 
 
 @helper

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from bnvar._jit import as_int, helper, typed
+from bnvar._jit import as_int, helper
 from bnvar.learners._kernels.evidence import (
     AIC,
     BDS,
@@ -18,11 +18,11 @@ from bnvar.learners._kernels.evidence import (
     G2_ADF,
     K2,
     NOBODY,
-    SCAN_ARGUMENTS,
     X2,
     X2_ADF,
     Evidence,
     chi2_strength,
+    criterion,
     penalty,
     too_sparse,
 )
@@ -32,7 +32,7 @@ from bnvar.learners._kernels.gaussian import FLOOR
 _Z, _ZX, _ZY, _ZXY, _SPARE, _SORTED, _REGRESSORS, WHOLE_ROWS = 0, 2, 4, 6, 8, 9, 10, 11
 
 
-@typed(*SCAN_ARGUMENTS, allocates=False)
+@criterion
 def scan(
     ev: Evidence, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:

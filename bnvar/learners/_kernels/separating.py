@@ -1,28 +1,30 @@
-"""Searches for sets that separate two nodes: PC's skeleton, pruning within blankets, and colliders."""
+"""Searches for sets that separate two nodes: PC's skeleton, and pruning within blankets."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
 import numpy as np
-from numba import types
 
-from bnvar._jit import as_bool, as_int, helper, kernel, typed
-from bnvar.learners._kernels.evidence import ARCS, EVIDENCE, SCAN, Evidence, Scan
+from bnvar._jit import as_bool, as_int, helper, kernel
+from bnvar.learners._kernels.evidence import Evidence, scan
+from bnvar.learners._kernels.references import by_reference
 
 
+@by_reference
 class Scratch(NamedTuple):
     pool: np.ndarray  # the nodes from which given sets are drawn
     picks: np.ndarray  # the current subset, as positions in the pool
     given: np.ndarray
     candidates: np.ndarray
     out: np.ndarray
+    whole: np.ndarray  # these two by node, for each search's own use
+    real: np.ndarray
 
 
-@kernel
 def scratch(n: int) -> Scratch:
-    whole = np.empty((4, n + 1), np.int64)
-    return Scratch(whole[0], whole[1], whole[2], whole[3], np.empty((n + 1, 3)))
+    whole = np.empty((5, n + 1), np.int64)
+    return Scratch(whole[0], whole[1], whole[2], whole[3], np.empty((n + 1, 3)), whole[4], np.empty(n))
 
 
 @helper
@@ -77,12 +79,21 @@ def _strongest_first(pool: np.ndarray, size: int, strength: np.ndarray) -> None:
         pool[j] = node
 
 
-@typed(SCAN, EVIDENCE, ARCS, ARCS, types.int64)
-def pc_skeleton(scan: Scan, ev: Evidence, joined: np.ndarray, fixed: np.ndarray, most: int) -> None:
-    """PC-stable: at each size, given sets come from the neighbours as they were when that size began."""
-    n = len(joined)
-    w, before, doubtful = scratch(n), np.empty((n, n), np.bool_), np.empty(n, np.bool_)
-    marginal = np.zeros((n, n))
+@kernel
+def pc_skeleton(
+    ev: Evidence,
+    w: Scratch,
+    joined: np.ndarray,
+    fixed: np.ndarray,
+    before: np.ndarray,
+    marginal: np.ndarray,
+    most: int,
+) -> None:
+    """PC-stable: at each size, given sets come from the neighbours as they were when that size began.
+
+    `before` is scratch for those. `marginal`, which starts at zero, gets each pair's statistic given nothing.
+    """
+    n, doubtful = len(joined), w.whole
     for size in range(most + 1):
         tested = False
         for x in range(n):
@@ -110,13 +121,12 @@ def pc_skeleton(scan: Scan, ev: Evidence, joined: np.ndarray, fixed: np.ndarray,
             break
 
 
-@typed(SCAN, EVIDENCE, ARCS, ARCS, ARCS, types.int64)
+@kernel
 def prune(
-    scan: Scan, ev: Evidence, near: np.ndarray, joined: np.ndarray, asked: np.ndarray, most: int
+    ev: Evidence, w: Scratch, near: np.ndarray, joined: np.ndarray, asked: np.ndarray, most: int
 ) -> None:
     """For each asked (x, y), clear joined[x, y] if some subset of the nodes near x separates the two."""
-    n = len(near)
-    w, doubtful = scratch(n), np.empty(n, np.bool_)
+    n, doubtful = len(near), w.whole
     for x in range(n):
         pool, left = members(near[x], x, w.pool), 0
         for y in range(n):
@@ -133,69 +143,3 @@ def prune(
                         joined[x, w.candidates[i]] = doubtful[w.candidates[i]] = False
                         left -= 1
                 more = next_subset(w, pool, size, as_bool(False))
-
-
-@typed(SCAN, EVIDENCE, ARCS, types.int64, types.float64[:, ::1])
-def colliders(scan: Scan, ev: Evidence, joined: np.ndarray, most: int, found: np.ndarray) -> int:
-    """Write a row (x, z, y, strength) for each collider x → z ← y, and return their number.
-
-    x and y are judged by the smallest set of neighbours of either that separates them, and of those by the
-    one with the largest p-value. If no set separates them, they make no collider.
-    """
-    n, total = len(joined), 0
-    w, weakest = scratch(n), np.empty((n, n))
-    sizes, sets = (
-        np.empty((n, n), np.int64),
-        np.empty((n, n, 2), np.int64),
-    )  # a set is (whose neighbours, number)
-    for x in range(n):
-        for y in range(n):
-            sizes[x, y] = -1
-    waiting = 0
-    for z in range(n):
-        pool = members(joined[z], z, w.pool)
-        for i in range(pool):
-            for j in range(i):
-                x, y = w.pool[j], w.pool[i]
-                if not joined[x, y] and sizes[x, y] < 0:
-                    sizes[x, y], weakest[x, y] = n, 0.0
-                    waiting += 1
-    for size in range(min(most + 1, n)):
-        for x in range(n):
-            count = 0
-            for y in range(n):
-                w.candidates[count] = y
-                count += sizes[min(x, y), max(x, y)] >= size and (size > 0 or x < y)
-            pool, number = members(joined[x], x, w.pool), 0
-            more = count > 0 and next_subset(w, pool, size, as_bool(True))
-            while more and not ev.stop[0]:
-                scan(ev, x, w.given, size, w.candidates, count, w.out)
-                for i in range(count):
-                    a, b = min(x, w.candidates[i]), max(x, w.candidates[i])
-                    if w.out[i, 0] <= weakest[a, b]:
-                        waiting -= sizes[a, b] == n
-                        sizes[a, b], weakest[a, b], sets[a, b, 0], sets[a, b, 1] = (
-                            size,
-                            w.out[i, 0],
-                            x,
-                            number,
-                        )
-                more, number = next_subset(w, pool, size, as_bool(False)), number + 1
-        if not waiting:
-            break
-    for x in range(n):
-        for y in range(x + 1, n):
-            size = sizes[x, y]
-            if 0 <= size < n:
-                pool = members(joined[sets[x, y, 0]], sets[x, y, 0], w.pool)
-                for number in range(sets[x, y, 1] + 1):
-                    next_subset(w, pool, size, number == 0)
-                for z in range(n):
-                    collides = joined[x, z] and joined[y, z]
-                    for j in range(size):
-                        collides &= w.given[j] != z
-                    if collides:
-                        found[total, 0], found[total, 1], found[total, 2] = x, z, y
-                        found[total, 3] = weakest[x, y]
-                        total += 1
-    return total

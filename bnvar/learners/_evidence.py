@@ -1,0 +1,151 @@
+"""From a resample to the evidence that a criterion's kernel is given."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from bnvar.learners._criteria import SCORES, TESTS
+from bnvar.learners._kernels import bitsets, gaussian, packing, recalling, rows, tallies, terms
+from bnvar.learners._kernels import evidence as methods
+from bnvar.learners._kernels.evidence import Evidence, scan
+from bnvar.learners._table import Columns, Resample
+
+_CODES = {
+    name: getattr(methods, name.upper().replace("-", "_"))
+    for names in (["likelihood"], *SCORES.values(), *TESTS.values())
+    for name in names
+}
+_ON_BITS = {
+    **dict.fromkeys(["likelihood", "bic", "aic"], bitsets.scan),
+    **dict.fromkeys(["bdeu", "k2", "bds"], terms.score),
+    **dict.fromkeys(["x2", "g2-adf", "x2-adf"], terms.test),
+    "g2": recalling.scan,
+}
+_CHUNK_CELLS = 1 << 20
+
+
+def evidence_for(
+    resample: Resample, name: str, *, prior: float = 1.0, alpha: float | None = None
+) -> Evidence:
+    """The evidence for the kernel that suits the table, with the nodes numbered in the resample's order.
+
+    `alpha` is the level of a search's tests. Without one, only a test's statistic has meaning.
+    """
+    table, order, size = resample.table, resample.order, len(resample.rows)
+    columns, n, method = table.columns, len(order), _CODES[name]
+    packed = _packs_well(columns)
+    place = (columns.first_level if packed else columns.place)[order]
+    shared = (size, method, float(prior), columns.levels[order], place, resample.stop)
+    if columns.kind == "continuous":
+        matrix = correlation(resample)
+        if name == "bge":  # on standardised columns, so that units change nothing
+            matrix *= size - 1
+            matrix[np.diag_indices(n)] += prior / (prior + 1)
+        critical = _normal_critical(name, alpha or 0.05, size, n)
+        whole, real = np.empty((1, n + 2), np.uint32), np.empty((n + 2, n + 2))
+        return Evidence(gaussian.scan(), *shared, critical, values=matrix, whole=whole, real=real)
+    tables = (_chi2_critical(alpha), _xlogx(size))
+    if packed:
+        bits, blocks = packing.pack(table.rows_as_bits, table.likeness, resample.rows)
+        extra = _memory(n) if _ON_BITS[name] in (recalling.scan, terms.score) else {}
+        extra |= _for_tallies(resample) if name == "g2" and size <= tallies.MOST_ROWS else {}
+        return Evidence(
+            _ON_BITS[name](),
+            *shared,
+            *tables,
+            bits,
+            blocks,
+            masks=np.empty((2, size + 1), np.uint64),
+            whole=np.empty((bitsets.WHOLE_ROWS, max(2 * size + 2, 8 * 64, len(blocks) + 1)), np.uint32),
+            real=np.zeros((bitsets.REAL_ROWS, len(bits))),
+            **extra,
+        )
+    width = table.values.shape[1] + 3
+    return Evidence(
+        rows.scan(),
+        *shared,
+        *tables,
+        codes=table.codes.take(resample.rows, axis=1),
+        values=np.ascontiguousarray(table.scaled[resample.rows].T),
+        masks=np.empty((2, 2 << size.bit_length()), np.uint64),
+        whole=np.empty((rows.WHOLE_ROWS, max(size, width)), np.uint32),
+        real=np.empty((width, width)),
+    )
+
+
+def _memory(n: int) -> dict[str, Any]:
+    room = min(1 << (8 * n * n).bit_length(), 1 << 16)
+    results = {"pending": np.empty(n + 2, np.int64), "fresh": np.empty((n + 2, 3))}
+    return {"keys": np.zeros(room, np.uint64), "known": np.empty(room), **results}
+
+
+def _for_tallies(resample: Resample) -> dict[str, Any]:
+    table, order = resample.table, resample.order
+    times, drawn = np.zeros(len(table), np.uint16), np.empty(len(resample.rows) + 1, np.uint64)
+    drawn = drawn[: packing.merge(resample.rows, times, drawn)]
+    distinct = np.empty((len(order) + 2, len(drawn)), np.uint16)
+    distinct[-2] = times.take(drawn.view(np.int64))
+    counters = packing.aligned(8 * min(len(drawn), tallies.MOST_CELLS)).view(np.uint16)
+    counters.fill(0)
+    return {
+        "codes": table.codes,
+        "tallies": counters,
+        "distinct": distinct,
+        "drawn": drawn,
+        "columns": order.copy(),
+    }
+
+
+@functools.lru_cache(maxsize=8)
+def _packs_well(columns: Columns) -> bool:
+    """Bit sets cost in proportion to the number of levels; going row by row does not."""
+    return bool(columns.kind == "discrete" and columns.levels.max() <= 64 and columns.levels.mean() <= 16)
+
+
+def correlation(resample: Resample) -> np.ndarray:
+    """Of the continuous columns, in the table's order. A column that is constant here has a row of zeros."""
+    values, chosen = resample.table.scaled, resample.rows
+    n = values.shape[1]
+    step = min(max(_CHUNK_CELLS // n, 256), len(chosen))
+    room, times, found = np.empty((step, n + 1)), np.zeros(len(values), np.uint32), np.empty((n, n))
+    for start in range(0, len(chosen), step):
+        block = room[: gaussian.gather(values, chosen[start : start + step], chosen[0], times, room)]
+        if start == 0:
+            products = block.T @ block
+        else:
+            products += block.T @ block
+    gaussian.to_correlation(products, len(chosen), found)
+    return found
+
+
+def evaluate(evidence: Evidence, x: int, given: list[int], y: int = methods.NOBODY) -> np.ndarray:
+    out = np.zeros((1, 3))
+    scan(evidence, x, np.array(given, np.int64), len(given), np.array([y], np.int64), 1, out)
+    return out[0]
+
+
+@functools.lru_cache(maxsize=4)
+def _xlogx(size: int) -> np.ndarray:
+    counts = np.arange(size + 16.0)  # the first 16 are always read
+    return special.xlogy(counts, counts)
+
+
+@functools.lru_cache(maxsize=16)
+def _chi2_critical(alpha: float | None) -> np.ndarray:
+    """Exact critical values as Wilson–Hilferty deviates. Past the table's end the deviate hardly changes."""
+    if alpha is None:
+        return np.zeros(1)
+    freedom = np.maximum(np.arange(4097.0), 1)
+    spread = 2 / (9 * freedom)
+    return (np.cbrt(special.chdtri(freedom, alpha) / freedom) - 1 + spread) / np.sqrt(spread)
+
+
+@functools.lru_cache(maxsize=16)
+def _normal_critical(name: str, alpha: float, size: int, n: int) -> np.ndarray:
+    if name == "t":
+        return -special.stdtrit(np.maximum(size - 2 - np.arange(n), 1), alpha / 2)
+    return np.full(n, -special.ndtri(alpha / 2))
