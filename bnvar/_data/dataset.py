@@ -88,11 +88,10 @@ class Dataset(Report):
             if self.source is not None:
                 error.source, error.args = self.source, (f"{self.source}: {error}",)
             raise
-        kept = [column for column in self._columns if column.values is not None]
-        labels = pd.Index([column.label for column in kept], tupleize_cols=False)
-        self._frame = pd.DataFrame({i: c.values for i, c in enumerate(kept)}, copy=False).set_axis(
-            labels, axis=1
-        )
+        kept = {column.label: column.values for column in self._columns if column.values is not None}
+        labels = pd.Index(list(kept), tupleize_cols=False)
+        self._cells = list(kept.values())  # as in the frame, which is slow to hand them out
+        self._frame = pd.DataFrame(dict(enumerate(self._cells)), copy=False).set_axis(labels, axis=1)
         self.warnings: tuple[str, ...] = tuple(notes)
 
     def _interpret(

@@ -46,17 +46,17 @@ class Table:
 
     @classmethod
     def of(cls, data: Dataset) -> Table:
-        frame = data.frame
-        series = [column for _, column in frame.items()]
-        categories = [getattr(column.dtype, "categories", None) for column in series]
-        columns = Columns(tuple(frame.columns), categories)
+        categories = [
+            cells.categories if isinstance(cells, pd.Categorical) else None for cells in data._cells
+        ]
+        columns = Columns(tuple(data._frame.columns), categories)
         codes = np.empty((np.count_nonzero(columns.levels), len(data)), np.uint16)
         values = np.empty((len(data), len(columns) - len(codes)))
-        for column, place, continuous in zip(series, columns.place, columns.continuous, strict=True):
-            if continuous:
-                values[:, place] = column.to_numpy()
+        for cells, place in zip(data._cells, columns.place, strict=True):
+            if isinstance(cells, pd.Categorical):
+                codes[place] = cells.codes
             else:
-                codes[place] = column.array.codes
+                values[:, place] = cells
         return cls(columns, codes, values)
 
     def __len__(self) -> int:

@@ -1,6 +1,6 @@
 """R's bnlearn, called as its users call it."""
 
-import io
+import contextlib
 import os
 import shutil
 import subprocess
@@ -16,13 +16,13 @@ suppressMessages(library(bnlearn))
 options(warn = -1)
 given <- commandArgs(TRUE)
 data <- read.csv(given[1], colClasses = given[2], check.names = FALSE, na.strings = "")
-run <- function(replicates) {
-  took <- system.time(found <- boot.strength(data, R = replicates, algorithm = given[3]))[["elapsed"]]
-  cbind(as.data.frame(found), seconds = took / replicates)
-}
+orders <- file("stdin", "r")
 set.seed(0)
-pace <- run(1)$seconds[1]
-write.csv(run(max(5, min(200, ceiling(4 / pace)))), row.names = FALSE)
+while (length(order <- scan(orders, "", nlines = 1, quiet = TRUE))) {
+  took <- system.time(found <- boot.strength(data, R = as.integer(order[2]), algorithm = order[1]))
+  write.csv(as.data.frame(found), given[3], row.names = FALSE)
+  cat(took[["elapsed"]], "\\n")
+}
 """
 
 
@@ -39,15 +39,23 @@ def rscript():
     return own
 
 
-def bootstrap(table, learner):
-    """Seconds for one replicate, and each pair's probability, from 4 s or at least 5 replicates."""
+@contextlib.contextmanager
+def holding(table):
+    """A function that runs boot.strength in a waiting R, and gives its seconds and each pair's probability."""
     kind = "numeric" if table.dtypes.iloc[0].kind == "f" else "factor"
+    single = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     with TemporaryDirectory() as folder:
-        table.to_csv(path := Path(folder, "table.csv"), index=False)
-        Path(folder, "run.R").write_text(_SCRIPT)
-        command = [rscript(), Path(folder, "run.R"), path, kind, NAMES.get(learner, learner)]
-        printed = subprocess.check_output(
-            command, env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        )
-    found = pd.read_csv(io.BytesIO(printed))
-    return found.seconds[0], {frozenset(ends): p for *ends, p in found[["from", "to", "strength"]].to_numpy()}
+        script, cells, answer = (Path(folder, name) for name in ("run.R", "table.csv", "found.csv"))
+        table.to_csv(cells, index=False)
+        script.write_text(_SCRIPT)
+        command = [rscript(), script, cells, kind, answer]
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=single
+        ) as r:
+
+            def bootstrap(learner, replicates):
+                print(NAMES.get(learner, learner), replicates, file=r.stdin, flush=True)
+                took, found = float(r.stdout.readline()), pd.read_csv(answer)
+                return took, {frozenset(ends): p for *ends, p in found[["from", "to", "strength"]].to_numpy()}
+
+            yield bootstrap

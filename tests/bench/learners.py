@@ -1,33 +1,46 @@
 """Each learner beside its peers, one thread each, with its accuracy."""
 
+import math
 import os
+import time
 from tempfile import TemporaryDirectory
 
 import networkx as nx
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 import bnvar
 from bnvar.learners._base import LEARNERS
 from tests.bench import bnlearn
-from tests.bench.timing import header, in_a_new_process, row, seconds
+from tests.bench.timing import header, in_a_new_process, row
 
 TABLES = [("alarm", 5000), ("alarm", 20_000), ("hailfinder", 5000), ("ecoli70", 300)]
 SHARED = ["hc", "tabu", "pc", "gs", "iamb", "inter-iamb", "mmpc", "mmhc", "chow-liu"]
+TURNS = 7
 
 
-def ours(data, learner, replicates=200, workers=1):
-    """Seconds for one replicate.
+def ours(data, learner, replicates, seed=0):
+    """Seconds for one replicate. Like boot.strength, that includes the equivalence classes and the edge table."""
+    began = time.perf_counter()
+    found = bnvar.bootstrap(data, learner, replicates=replicates, seed=seed, workers=1, progress=False)
+    found.edges()
+    return (time.perf_counter() - began) / replicates, found
 
-    Like boot.strength, that includes its equivalence class and the edge table.
-    """
-    bnvar.bootstrap(data, learner, replicates=1, workers=1, progress=False).edges()
-    options, found = {"replicates": replicates, "seed": 0, "workers": workers, "progress": False}, []
 
-    def work():
-        found.append(bnvar.bootstrap(data, learner, **options))
-        found[-1].edges()
+def taking_turns(data, truth, learner, peer):
+    """A line of the table. The two alternate, so that a slow spell of the machine falls on both."""
+    true = set(map(frozenset, truth.edges))
+    ours(data, learner, 1)
+    theirs = min(math.ceil(1 / peer(learner, 1)[0]), 200)
+    own = min(math.ceil(2 / ours(data, learner, 2)[0]), 200)
 
-    return seconds(work, 3 if isinstance(learner, str) else 1) / replicates, found[-1]
+    def turn(seed):
+        (mine, found), (took, p) = ours(data, learner, own, seed), peer(learner, theirs)
+        wrong = sum(abs(p[pair] - (pair in true)) for pair in p)
+        return 1e3 * mine, 1e3 * took / theirs, took / theirs / mine, found.error(truth).mean_hamming, wrong
+
+    turns = np.array([turn(seed) for seed in range(TURNS)])
+    return *np.median(turns[:, :3], axis=0), *turns[:, 3:].mean(axis=0)
 
 
 def against_bnlearn():
@@ -36,20 +49,9 @@ def against_bnlearn():
     )
     for name, rows in TABLES:
         table, truth = bnvar.examples.sample(name, rows=rows, seed=0), bnvar.examples.network(name)
-        data, true = bnvar.Dataset(table), set(map(frozenset, truth.edges))
-        for learner in SHARED:
-            theirs, p = bnlearn.bootstrap(table, learner)
-            own, found = ours(data, learner, 100 if theirs > 1 else 200 if theirs > 0.1 else 2000)
-            wrong = sum(abs(p[pair] - (pair in true)) for pair in p)
-            row(
-                f"{name} {rows:,}",
-                learner,
-                1e3 * own,
-                1e3 * theirs,
-                theirs / own,
-                found.error(truth).mean_hamming,
-                wrong,
-            )
+        with bnlearn.holding(table) as peer:
+            for learner in SHARED:
+                row(f"{name} {rows:,}", learner, *taking_turns(bnvar.Dataset(table), truth, learner, peer))
 
 
 def agrum(frame):
@@ -77,6 +79,8 @@ def against_python():
     ]
     header("Hill climbing on alarm 5,000", "ms", "Ratio to bnvar", "Wrong edges")
     with threadpool_limits(1):
+        for _, learner, _ in peers:
+            ours(data, learner, 1)
         times = [(name, *ours(data, learner, replicates)) for name, learner, replicates in peers]
     for name, took, found in times:
         row(name, 1e3 * took, took / times[0][1], found.error(truth).mean_hamming)

@@ -52,7 +52,8 @@ def slider():
             lab.page.mouse.move(x + (step if size == 5000 else -step), y)
             lab.page.mouse.up()
             times.append(lab.page.evaluate("took"))
-    own, theirs = statistics.median(times[1::2]), 5 * bnlearn.bootstrap(table, "hc")[0]
+    with bnlearn.holding(table) as peer:
+        own, theirs = statistics.median(times[1::2]), statistics.median(peer("hc", 5)[0] for _ in range(5))
     header("alarm 5,000", "Seconds")
     row("bnvar: slider released to the finished picture of 200 replicates, median of 5", own)
     row("bnlearn: 5 replicates", theirs)

@@ -36,7 +36,7 @@ def spanning_forest(
     """Prim's algorithm on |weights[place[u], place[v]]|. Required pairs come first; weightless ones never."""
     n = len(place)
     tree = np.zeros((n, n), bool)
-    _prim(weights, place, allowed, required, np.zeros((3, n)), tree)
+    _prim(weights, place, allowed, required, np.zeros(n), np.empty((2, n), np.uint64), tree)
     return tree
 
 
@@ -46,21 +46,24 @@ def _prim(
     place: np.ndarray,
     allowed: np.ndarray,
     required: np.ndarray,
+    best: np.ndarray,
     scratch: np.ndarray,
     tree: np.ndarray,
 ) -> None:
-    n, u, best, partner, offers = len(tree), 0, scratch[0], scratch[1], scratch[2]
-    for _ in range(n):
+    n, at, outside, partner = len(tree), 0, scratch[0], scratch[1]
+    for v in range(n):
+        outside[v] = v
+    for left in range(n - 1, -1, -1):
+        u, source = outside[at], weights[place[outside[at]]]
         if best[u] > 0:
-            tree[u, int(partner[u])] = tree[int(partner[u]), u] = True
-        best[u], source = -1.0, weights[place[u]]  # which marks the nodes in the tree
-        for v in range(n):
-            offers[v] = abs(source[np.uint64(place[v])])
-        for v in range(n):
-            offer = 1e300 if required[u, v] else offers[v] * allowed[u, v]
-            better = (best[v] >= 0) & (offer > best[v] * (1 + 1e-10) + 1e-10)
-            best[v], partner[v] = offer if better else best[v], u if better else partner[v]
-        bar = -0.5
-        for v in range(n):
+            tree[u, partner[u]] = tree[partner[u], u] = True
+        for i in range(at, left):
+            outside[np.uint64(i)] = outside[np.uint64(i + 1)]
+        bar = -1.0
+        for i in range(left):
+            v = outside[i]
+            offer = 1e300 if required[u, v] else abs(source[np.uint64(place[v])]) * allowed[u, v]
+            if offer > best[v] * (1 + 1e-10) + 1e-10:
+                best[v], partner[v] = offer, u
             if best[v] > bar:
-                u, bar = v, best[v] + 1e-10 * best[v]
+                at, bar = i, best[v] + 1e-10 * best[v]
