@@ -34,6 +34,12 @@ class Graphs:
     def __iter__(self) -> Iterator[np.ndarray]:
         return (self[b] for b in range(len(self)))
 
+    def ends(self) -> tuple[np.ndarray, np.ndarray]:
+        """The tail and the head of every arc."""
+        codes = self.arcs.astype(np.int32)
+        tails = codes // self.n
+        return tails, codes - tails * self.n
+
     def head(self, m: int) -> Graphs:
         return Graphs(self.n, self.starts[: m + 1], self.arcs[: self.starts[m]])
 

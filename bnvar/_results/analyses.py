@@ -117,7 +117,7 @@ class Analyses(EdgeSample):
     def error(self, truth: Any) -> summaries.Error:
         """The distance on W to a true graph: a networkx graph, a pgmpy network or a list of arcs."""
         true = marks.marks(self._pairs.truth(truth), self._pairs, self._knowledge).toarray()[0]
-        p, t, found = self._moments.p, true > 0, self._marks
+        p, t, found = self._moments.p, true > 0, marks.marks(self._graphs, self._pairs, self._knowledge)
         missed, false = float((1 - p[t]).sum()), float(p[~t].sum())
         expected = true[found.indices]
         misdirected = np.count_nonzero((expected > 0) & (expected != found.data)) / len(self)

@@ -11,7 +11,6 @@ from typing import Any, Self
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from bnvar import _limits
 from bnvar._checks import choice, number, whole
@@ -59,12 +58,8 @@ class EdgeSample:
         return moments.Moments(marks.indicators(self._graphs, self._pairs))
 
     @cached_property
-    def _marks(self) -> sparse.csr_array:
-        return marks.marks(self._graphs, self._pairs, self._knowledge)
-
-    @cached_property
     def _direction(self) -> np.ndarray:
-        return marks.forward_shares(self._marks)
+        return marks.forward_shares(self._graphs, self._pairs, self._knowledge, self._moments.counts)
 
     def _on(self, pairs: Pairs) -> Self:
         return dataclasses.replace(self, _pairs=pairs)

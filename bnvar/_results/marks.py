@@ -18,9 +18,7 @@ def marks(graphs: Graphs, pairs: Pairs, knowledge: Knowledge | None = None) -> s
 
     Given knowledge, those of the equivalence classes.
     """
-    u, v = np.divmod(graphs.arcs.astype(np.int32), graphs.n)
-    positions = pairs.locate(u, v)
-    forward = u < v if pairs.chosen is None else u == np.append(pairs.ends()[0], -1)[positions]
+    positions, forward = _locate(graphs, pairs)
     mark = np.int8(BACKWARD) - forward
     if knowledge is not None:
         mark[loose_arcs(graphs, knowledge)] = UNDIRECTED
@@ -42,8 +40,19 @@ def indicators(graphs: Graphs, pairs: Pairs) -> sparse.csr_array:
     return found
 
 
-def forward_shares(marked: sparse.csr_array) -> np.ndarray:
-    """Among the graphs with each edge, the share with source → target. An undirected edge counts half."""
-    k, weights = marked.shape[1], np.array([0, 1, 0, 0.5])[marked.data]
-    held = np.bincount(marked.indices, minlength=k)
-    return np.divide(np.bincount(marked.indices, weights, k), held, out=np.full(k, np.nan), where=held > 0)
+def forward_shares(graphs: Graphs, pairs: Pairs, knowledge: Knowledge, held: np.ndarray) -> np.ndarray:
+    """Among the `held` graphs with each edge, the share whose equivalence class has source → target.
+
+    An undirected edge counts half.
+    """
+    positions, forward = _locate(graphs, pairs)
+    votes = np.where(loose_arcs(graphs, knowledge), 0, 2 * forward - 1)  # those of two opposite arcs cancel
+    lead = np.bincount(positions + 1, votes, len(pairs) + 1)[1:]
+    return np.divide(held + lead, 2 * held, out=np.full(len(pairs), np.nan), where=held > 0)
+
+
+def _locate(graphs: Graphs, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
+    """For each arc, the position of its pair or −1, and whether it runs from the source to the target."""
+    u, v = graphs.ends()
+    positions = pairs.locate(u, v)
+    return positions, u < v if pairs.chosen is None else u == np.append(pairs.ends()[0], -1)[positions]

@@ -13,10 +13,19 @@ from bnvar.learners._base import Learner
 from bnvar.learners._knowledge import Knowledge
 from bnvar.learners._table import Resample, Table
 
+_SMALL = 1 << 18  # cells
+
 
 class Replicate(NamedTuple):
     arcs: np.ndarray
     seconds: float
+
+
+class Batch(NamedTuple):
+    """Replicates in a row, and why the next one failed if it did."""
+
+    finished: list[Replicate]
+    error: BaseException | None = None
 
 
 @dataclass(frozen=True)
@@ -31,7 +40,8 @@ class Job:
 
     def resample(self, origin: Table | Network, b: int, stop: np.ndarray) -> Resample:
         """Saved runs are extended and checkpoints resumed, so these draws must never change."""
-        random, size = np.random.default_rng([self.seed, b]), self.sample_size
+        seeds = np.array([self.seed, b], np.uint32) if self.seed < 2**32 else [self.seed, b]  # only quicker
+        random, size = np.random.default_rng(seeds), self.sample_size
         if isinstance(origin, Network):
             table, rows = origin.draw(size, random), np.arange(size)
         elif self.resampling == "subsample":
@@ -40,7 +50,20 @@ class Job:
             table, rows = origin, random.integers(len(origin), size=size)
         return Resample(table, rows, random.permutation(table.columns.canonical), random, stop)
 
-    def replicate(self, origin: Table | Network, b: int, stop: np.ndarray) -> Replicate:
-        began = time.perf_counter()
-        arcs = self.learner._arcs(self.resample(origin, b, stop), self.knowledge)
-        return Replicate(arcs, time.perf_counter() - began)
+    def replicates(self, origin: Table | Network, numbers: range, stop: np.ndarray) -> Batch:
+        """Up to the first that fails."""
+        finished: list[Replicate] = []
+        try:
+            while len(finished) < len(numbers):
+                began = time.perf_counter()
+                # Small resamples are drawn several at a time, while the code for it is in the cache.
+                together = numbers[len(finished) :][: max(_SMALL // (self.sample_size * self.knowledge.n), 1)]
+                resamples = [self.resample(origin, b, stop) for b in together]
+                drawing = (time.perf_counter() - began) / len(together)
+                for resample in resamples:
+                    began = time.perf_counter()
+                    arcs = self.learner._arcs(resample, self.knowledge)
+                    finished.append(Replicate(arcs, time.perf_counter() - began + drawing))
+        except (Exception, SystemExit) as cause:
+            return Batch(finished, cause)
+        return Batch(finished)

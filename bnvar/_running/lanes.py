@@ -18,6 +18,7 @@ from bnvar._running.remote import Remote
 from bnvar.learners._table import Table
 
 TICK = 0.05
+_BATCH_SECONDS = 0.005
 _WORTH_A_PROCESS = 1.5  # seconds of work left; starting one takes about as long
 
 
@@ -34,6 +35,7 @@ def run(
     """Grow `finished` to `end` replicates, pausing about every TICK seconds. Closing this stops the work."""
     ledger = Ledger(len(finished), end)
     lanes = min(workers or loky.cpu_count(), ledger.unclaimed)
+    make = functools.partial(job.replicates, origin, stop=ledger.stop)
     # A user's learner runs in the calling thread, where an interrupt and a debugger reach it.
     in_caller = job.learner._holds_gil and executor is None
     with contextlib.ExitStack() as stack:
@@ -45,32 +47,17 @@ def run(
                 _start(remote.serve, ledger, TICK)
         elif not in_caller:
             for _ in range(lanes):
-                _start(_serve, job, origin, ledger)
+                _start(ledger.serve, make, _BATCH_SECONDS)
         elif lanes > 1:
             _start(_add_processes, job, origin, ledger, lanes - 1, notes)
         while not ledger.hand_over(finished):
             yield
-            if not (in_caller and _do_one(job, origin, ledger)):
+            if not (in_caller and ledger.serve_once(make)):
                 ledger.settled.wait(TICK)
 
 
 def _start(work: Callable[..., None], *arguments: Any) -> None:
     threading.Thread(target=work, args=arguments, name="bnvar-lane", daemon=True).start()
-
-
-def _do_one(job: Job, origin: Table | Network, ledger: Ledger) -> bool:
-    for b in ledger.claim():
-        try:
-            ledger.finish(b, job.replicate(origin, b, ledger.stop))
-        except (Exception, SystemExit) as cause:
-            ledger.fail(b, cause)
-        return True
-    return False
-
-
-def _serve(job: Job, origin: Table | Network, ledger: Ledger) -> None:
-    while _do_one(job, origin, ledger):
-        pass
 
 
 def _add_processes(job: Job, origin: Table | Network, ledger: Ledger, count: int, notes: list[str]) -> None:

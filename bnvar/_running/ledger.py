@@ -5,10 +5,11 @@ from __future__ import annotations
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 
-from bnvar._running.job import Replicate
+from bnvar._running.job import Batch, Replicate
 
 
 class Failure(Exception):
@@ -45,28 +46,36 @@ class Ledger:
         """At the pace so far."""
         return (time.monotonic() - self._began) / max(self._unbroken - self.first, 1) * self.unclaimed
 
-    def claim(self, most: int = 1) -> range:
-        with self._lock:
-            start = self._claimed
-            self._claimed += min(most, self.unclaimed)
-            return range(start, self._claimed)
+    def serve(self, make: Callable[[range], Batch], seconds: float) -> None:
+        """Make replicates until none are left, in batches that grow to take about so long."""
+        size = 1
+        while (batch := self.serve_once(make, size)) and batch.error is None:
+            pace = min(replicate.seconds for replicate in batch.finished)
+            size = max(min(int(seconds / max(pace, 1e-6)), 4 * size, self.unclaimed // 4), 1)
 
-    def finish(self, number: int, replicate: Replicate) -> None:
+    def serve_once(self, make: Callable[[range], Batch], most: int = 1) -> Batch | None:
+        """None if there was nothing left to claim."""
         with self._lock:
-            if self.stop[0]:  # its kernel may have given up half way
-                return
-            self._ahead[number] = replicate
-            while self._unbroken < self.end and self._unbroken in self._ahead:
-                self._ready.append(self._ahead.pop(self._unbroken))
-                self._unbroken += 1
-            self._settle()
+            numbers = range(self._claimed, self._claimed + min(most, self.unclaimed))
+            self._claimed = numbers.stop
+        if not numbers:
+            return None
+        batch = make(numbers)
+        with self._lock:
+            self._record(numbers.start, batch)
+        return batch
 
-    def fail(self, number: int, cause: BaseException) -> None:
-        """Those before it still finish, so that the error does not depend on the number of workers."""
-        with self._lock:
-            if number < self.end:
-                self.end, self._failure = number, Failure(number, cause)
-                self._settle()
+    def _record(self, first: int, batch: Batch) -> None:
+        """Those before a failure still finish, so that the error does not depend on the number of workers."""
+        following = first + len(batch.finished)
+        if batch.error is not None and following < self.end:
+            self.end, self._failure = following, Failure(following, batch.error)
+        if not self.stop[0]:  # or else a kernel may have given up half way
+            self._ahead.update(enumerate(batch.finished, first))
+        while self._unbroken < self.end and self._unbroken in self._ahead:
+            self._ready.append(self._ahead.pop(self._unbroken))
+            self._unbroken += 1
+        self._settle()
 
     def hand_over(self, finished: list[Replicate]) -> bool:
         """Append what is ready, and say whether that was the last. Raises the failure in its turn."""

@@ -17,7 +17,7 @@ import cloudpickle
 import loky
 import numpy as np
 
-from bnvar._running.job import Job, Replicate
+from bnvar._running.job import Batch, Job
 from bnvar._running.ledger import Ledger
 from bnvar._running.network import Network
 from bnvar.learners._table import Table
@@ -27,10 +27,10 @@ _KEPT = 6
 _kept: OrderedDict[str, Any] = OrderedDict()  # on a worker: the latest parcels, unpacked
 
 
-class _Answer(NamedTuple):
-    finished: list[Replicate]
-    error: BaseException | None = None
-    lacking: tuple[str, ...] = ()
+class _Request(NamedTuple):
+    """A worker's answer while it lacks some parcels."""
+
+    lacking: tuple[str, ...]
     address: str | None = None
 
 
@@ -64,38 +64,32 @@ class Remote:
         self._executor.submit(_keep, self._parcels).result()
 
     def serve(self, ledger: Ledger, tick: float) -> None:
-        size = 1
-        while numbers := ledger.claim(size):
+        def make(numbers: range) -> Batch:
             try:
-                answer = self._ask(numbers, ledger, tick)
+                return self._ask(numbers, ledger, tick)
             except BaseException as cause:  # the pool broke, or the task was cancelled
-                answer = _Answer([], cause)
-            for b, replicate in zip(numbers, answer.finished, strict=False):
-                ledger.finish(b, replicate)
-            if answer.error is not None:
-                ledger.fail(numbers[len(answer.finished)], answer.error)
-                return
-            pace = min(replicate.seconds for replicate in answer.finished)
-            size = max(min(int(_TASK_SECONDS / max(pace, 1e-6)), 4 * size, ledger.unclaimed // 4), 1)
+                return Batch([], cause)
 
-    def _ask(self, numbers: range, ledger: Ledger, tick: float) -> _Answer:
+        ledger.serve(make, _TASK_SECONDS)
+
+    def _ask(self, numbers: range, ledger: Ledger, tick: float) -> Batch:
         parcels: dict[str, bytes] = {}
         while True:
             if self._threads:
-                future = self._executor.submit(_make, self._job, self._origin, numbers, ledger.stop)
+                future = self._executor.submit(self._job.replicates, self._origin, numbers, ledger.stop)
             else:
                 options = {"pure": False} if self._dask else {}
                 task = (tuple(self._parcels), numbers, parcels, self._dask)
                 future = self._executor.submit(_work, *task, **options)
             answer = _await(future, ledger, tick)
-            if not answer.lacking:
+            if isinstance(answer, Batch):
                 return answer
             parcels = {name: self._parcels[name] for name in answer.lacking}
             if self._dask:
                 self._deliver(answer)
                 parcels = {}
 
-    def _deliver(self, answer: _Answer) -> None:
+    def _deliver(self, answer: _Request) -> None:
         """Straight to the Dask worker that asked, unless another lane just has.
 
         It may have died meanwhile.
@@ -110,7 +104,7 @@ class Remote:
                     raise outcome
 
 
-def _await(future: Any, ledger: Ledger, tick: float) -> _Answer:
+def _await(future: Any, ledger: Ledger, tick: float) -> Batch | _Request:
     done = threading.Event()
     future.add_done_callback(lambda _: done.set())
     while not done.wait(tick):
@@ -130,29 +124,19 @@ def _keep(parcels: dict[str, bytes]) -> None:
         _kept.popitem(last=False)
 
 
-def _work(names: tuple[str, ...], numbers: range, parcels: dict[str, bytes], dask: bool) -> _Answer:
+def _work(names: tuple[str, ...], numbers: range, parcels: dict[str, bytes], dask: bool) -> Batch | _Request:
     _keep(parcels)
     if lacking := _lacking(names):
         if not dask:
-            return _Answer([], lacking=lacking)
+            return _Request(lacking)
         from distributed import get_worker
 
-        return _Answer([], lacking=lacking, address=get_worker().address)
+        return _Request(lacking, get_worker().address)
     for name in names:
         _kept.move_to_end(name)
     job, origin = (_kept[name] for name in names)
-    answer = _make(job, origin, numbers, np.zeros(1, bool))
+    answer = job.replicates(origin, numbers, np.zeros(1, bool))
     return answer if answer.error is None else answer._replace(error=_portable(answer.error))
-
-
-def _make(job: Job, origin: Table | Network, numbers: range, stop: np.ndarray) -> _Answer:
-    finished = []
-    try:
-        for b in numbers:
-            finished.append(job.replicate(origin, b, stop))
-    except (Exception, SystemExit) as cause:
-        return _Answer(finished, cause)
-    return _Answer(finished)
 
 
 def _portable(error: BaseException) -> BaseException:

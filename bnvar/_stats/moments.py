@@ -61,11 +61,14 @@ class Moments:
         self.m, self.k = x.shape
         self.counts = np.bincount(x.indices, minlength=self.k)
         self.varying = np.flatnonzero((self.counts > 0) & (self.counts < self.m))
-        self._y = x[:, self.varying]
         held = self.counts[self.varying]
         self._p = held / self.m
         self.trace = float((held * (self.m - held)).sum() / self.m**2)
         self._by_edges = len(self.varying) <= self.m
+
+    @cached_property
+    def _y(self) -> sparse.csr_array:
+        return self.x[:, self.varying]
 
     @property
     def p(self) -> np.ndarray:

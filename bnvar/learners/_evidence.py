@@ -12,6 +12,7 @@ from bnvar.learners._criteria import SCORES, TESTS
 from bnvar.learners._kernels import bitsets, gaussian, packing, recalling, rows, tallies, terms
 from bnvar.learners._kernels import evidence as methods
 from bnvar.learners._kernels.evidence import Evidence, scan
+from bnvar.learners._kernels.products import correlations
 from bnvar.learners._table import Columns, Resample
 
 _CODES = {
@@ -25,7 +26,6 @@ _ON_BITS = {
     **dict.fromkeys(["x2", "g2-adf", "x2-adf"], terms.test),
     "g2": recalling.scan,
 }
-_CHUNK_CELLS = 1 << 20
 
 
 def evidence_for(
@@ -85,7 +85,7 @@ def _memory(n: int) -> dict[str, Any]:
 
 def _for_tallies(resample: Resample) -> dict[str, Any]:
     table, order = resample.table, resample.order
-    times, drawn = np.zeros(len(table), np.uint16), np.empty(len(resample.rows) + 1, np.uint64)
+    times, drawn = np.zeros(len(table), np.uint32), np.empty(len(resample.rows) + 1, np.uint64)
     drawn = drawn[: packing.merge(resample.rows, times, drawn)]
     distinct = np.empty((len(order) + 2, len(drawn)), np.uint16)
     distinct[-2] = times.take(drawn.view(np.int64))
@@ -108,18 +108,7 @@ def _packs_well(columns: Columns) -> bool:
 
 def correlation(resample: Resample) -> np.ndarray:
     """Of the continuous columns, in the table's order. A column that is constant here has a row of zeros."""
-    values, chosen = resample.table.scaled, resample.rows
-    n = values.shape[1]
-    step = min(max(_CHUNK_CELLS // n, 256), len(chosen))
-    room, times, found = np.empty((step, n + 1)), np.zeros(len(values), np.uint32), np.empty((n, n))
-    for start in range(0, len(chosen), step):
-        block = room[: gaussian.gather(values, chosen[start : start + step], chosen[0], times, room)]
-        if start == 0:
-            products = block.T @ block
-        else:
-            products += block.T @ block
-    gaussian.to_correlation(products, len(chosen), found)
-    return found
+    return correlations(resample.table.scaled, resample.rows)
 
 
 def evaluate(evidence: Evidence, x: int, given: list[int], y: int = methods.NOBODY) -> np.ndarray:

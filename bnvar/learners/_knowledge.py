@@ -83,7 +83,8 @@ class Knowledge:
         return allowed
 
     @cached_property
-    def _matrices(self) -> tuple[np.ndarray, np.ndarray]:
+    def shared_matrices(self) -> tuple[np.ndarray, np.ndarray]:
+        """As `matrices`, in the table's order, and not to be changed."""
         u, v = np.ogrid[: self.n, : self.n]
         return self.allows(u, v), np.isin(u * self.n + v, self.required)
 
@@ -92,7 +93,7 @@ class Knowledge:
 
         Both are the caller's to change.
         """
-        allowed, required = self._matrices
+        allowed, required = self.shared_matrices
         if not self.restricts_arcs:
             return allowed.copy(), required.copy()
         return allowed[np.ix_(order, order)], required[np.ix_(order, order)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import networkx as nx
 import numpy as np
@@ -31,12 +31,12 @@ class ChowLiu(Undirected):
                 f"The required edges form the cycle {ring}, which no tree has. Remove one of them."
             )
 
-    def _search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
+    def _arcs(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
         if resample.table.columns.kind == "continuous":  # the information grows with |r|
-            weights, place = correlation(resample), resample.order
+            weights = correlation(resample)
         else:
-            weights, place = information(evidence_for(resample, "likelihood")), np.arange(knowledge.n)
-        return spanning_forest(weights, place, *knowledge.matrices(resample.order))
+            weights = information(evidence_for(replace(resample, order=np.arange(knowledge.n)), "likelihood"))
+        return spanning_forest(weights, resample.order, *knowledge.shared_matrices)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -41,7 +41,7 @@ def rscript():
 
 @contextlib.contextmanager
 def holding(table):
-    """A function that runs boot.strength in a waiting R, and gives its seconds and each pair's probability."""
+    """A function that runs boot.strength in a waiting R, and gives the seconds and the probabilities."""
     kind = "numeric" if table.dtypes.iloc[0].kind == "f" else "factor"
     single = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     with TemporaryDirectory() as folder:

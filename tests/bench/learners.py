@@ -20,7 +20,7 @@ TURNS = 7
 
 
 def ours(data, learner, replicates, seed=0):
-    """Seconds for one replicate. Like boot.strength, that includes the equivalence classes and the edge table."""
+    """Seconds for one replicate. Like boot.strength's, they include the classes and the edge table."""
     began = time.perf_counter()
     found = bnvar.bootstrap(data, learner, replicates=replicates, seed=seed, workers=1, progress=False)
     found.edges()

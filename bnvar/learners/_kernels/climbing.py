@@ -118,12 +118,12 @@ def _best_move(s: _State, g: Dag, least: float, tolerance: float) -> tuple[int, 
     found, best, n = (0, -1, -1), least, len(g.degree)
     for v in range(n):
         if s.by_node[_OPEN, v] > best + tolerance:
-            gains, top = s.gain[v], -np.inf
+            gains, top = s.gain[v], least
             for u in range(n):
-                gain = -np.inf if g.arcs[u, v] | descends(g, u, v) else gains[u]
-                top = max(top, gain)
-                if gain > best + tolerance and _is_new(s, as_int(_ADD), u, v):
-                    found, best = (_ADD, u, v), gain
+                if gains[u] > min(top, best + tolerance) and not (g.arcs[u, v] | descends(g, u, v)):
+                    top = max(top, gains[u])
+                    if gains[u] > best + tolerance and _is_new(s, as_int(_ADD), u, v):
+                        found, best = (_ADD, u, v), gains[u]
             s.by_node[_OPEN, v] = top
     for move in range(_REMOVE, _REVERSE + 1):
         for v in range(n):
@@ -162,7 +162,8 @@ def _apply(s: _State, g: Dag, move: int, u: int, v: int) -> None:
         return
     lost(g, v)
     for w in range(len(g.degree)):
-        s.by_node[_OPEN, w] = s.by_node[_ANY, w]
+        if w == u or descends(g, u, w):  # an arc into it may no longer close a cycle
+            s.by_node[_OPEN, w] = s.by_node[_ANY, w]
     if move == _REVERSE:
         toggle(g, v, u)
         gained(g, v, u)

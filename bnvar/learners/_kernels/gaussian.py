@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from bnvar._jit import helper, kernel
+from bnvar._jit import helper
 from bnvar.learners._kernels.evidence import BGE, NOBODY, Evidence, T, criterion, penalty
 
 FLOOR = 1e-11
@@ -76,36 +76,3 @@ def _bge(rows: int, parents: int, prior: float, residual: float) -> float:
         + (parents + 1.5) * math.log(prior / (prior + 1))
         - power * math.log(residual)
     )
-
-
-@kernel
-def gather(values: np.ndarray, rows: np.ndarray, origin: int, times: np.ndarray, out: np.ndarray) -> int:
-    """Write each row once, with a 1 after it, times the root of how often it was drawn. Returns how many.
-
-    Subtracting the row `origin` leaves a constant column exactly zero. `times` is scratch, left at 0.
-    """
-    shift, count = values[origin], 0
-    for row in rows:
-        times[row] += 1
-    for row in rows:
-        if times[row]:
-            source, target, root = values[row], out[count], math.sqrt(times[row])
-            for j in range(len(shift)):
-                target[j] = root * (source[j] - shift[j])
-            target[-1], times[row], count = root, 0, count + 1
-    return count
-
-
-@kernel
-def to_correlation(products: np.ndarray, rows: int, out: np.ndarray) -> None:
-    """From the cross-products of what `gather` wrote. A constant column gets zeros, also on the diagonal."""
-    n, sums = len(out), products[-1]
-    for i in range(n):
-        for j in range(n):
-            out[i, j] = products[i, j] - sums[i] * sums[j] * (1 / rows)
-    scale = sums
-    for i in range(n):
-        scale[i] = 1 / math.sqrt(out[i, i]) if out[i, i] > 0 else 0.0
-    for i in range(n):
-        for j in range(n):
-            out[i, j] *= scale[i] * scale[j]

@@ -1,6 +1,6 @@
-"""The innermost loops of counting, as vector instructions that keep their sums in registers.
+"""The innermost loops, as vector instructions that keep their sums in registers.
 
-LLVM lowers them to whatever the processor has, and the results are the same on all.
+LLVM lowers them to whatever the processor has. Counts and their sums are the same on all.
 """
 
 from __future__ import annotations
@@ -8,10 +8,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+from bnvar._jit import as_int, kernel
 
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 _NARROW, _COUNTS, _SUMS, _FLAGS = (
@@ -26,7 +29,7 @@ class _Writer:
     """The few operations that the loops below are made of."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        self.builder, self.permutes = builder, "+avx512f" in context.codegen().magic_tuple()[2]
+        self.builder, self.wide = builder, "+avx512f" in context.codegen().magic_tuple()[2]
         pairs = zip(signature.args, arguments, strict=True)
         self.arguments = [
             context.make_array(kind)(context, builder, value) if isinstance(kind, types.Array) else value
@@ -65,7 +68,7 @@ class _Writer:
 
     def look_up(self, table: Any, indices: Any) -> Any:
         """Most counts are below 16, and two registers can hold that much of the table."""
-        if not self.permutes:
+        if not self.wide:
             return self.gather(table, indices)
         b = self.builder
         low, high = (b.load(b.gep(self.vectors(table, _SUMS), [_INT64(i)]), align=8) for i in range(2))
@@ -203,6 +206,36 @@ def _drain(_context: Any, tallies: Any, cells: Any, r: Any, lanes: Any, xlogx: A
     return types.none(tallies, cells, r, lanes, xlogx, out), generate
 
 
+def _add_products(_context: Any, left: Any, right: Any, rows: Any, width: Any, out: Any) -> Any:
+    """out[i, j] += Σ left[row, i] · right[row, j] for i, j < 8. All three are flat, with lines of `width`."""
+
+    def generate(*given: Any) -> None:
+        w = _Writer(*given)
+        b, (left, right, rows, width, out) = w.builder, w.arguments
+
+        def eight(array: Any, line: Any) -> Any:
+            return b.bitcast(b.gep(array.data, [b.mul(line, width)]), _SUMS.as_pointer())
+
+        for lines in [range(8)] if w.wide else [range(4), range(4, 8)]:  # as many as the registers hold
+            sums = {i: cgutils.alloca_once_value(b, b.load(eight(out, _INT64(i)), align=8)) for i in lines}
+            with cgutils.for_range(b, rows) as loop:
+                values, first = b.load(eight(right, loop.index), align=8), b.mul(loop.index, width)
+                for i, slot in sums.items():
+                    factor = w.spread(b.load(b.gep(left.data, [b.add(first, _INT64(i))])))
+                    b.store(w.call("llvm.fmuladd.v8f64", _SUMS, factor, values, b.load(slot)), slot)
+            for i, slot in sums.items():
+                b.store(b.load(slot), eight(out, _INT64(i)), align=8)
+
+    return types.none(left, right, rows, width, out), generate
+
+
+@kernel
+def to_line(words: np.ndarray) -> int:
+    """How many 8-byte items to skip to start on a cache line, so that no load of eight straddles two."""
+    return -as_int(words.ctypes.data) % 64 // 8
+
+
+add_products = cast(Callable[..., None], intrinsic(_add_products))
 bit = cast(Callable[[Any], int], intrinsic(_bit))
 add_rows = cast(Callable[..., None], intrinsic(_add_rows))
 drain = cast(Callable[..., None], intrinsic(_drain))

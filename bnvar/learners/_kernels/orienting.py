@@ -105,34 +105,24 @@ def orient(g: Partial, forced: np.ndarray, colliders: np.ndarray, cap: int) -> N
 
 
 @kernel
-def classify(g: Partial, starts: np.ndarray, arcs: np.ndarray, forced: np.ndarray, loose: np.ndarray) -> None:
+def classify(
+    g: Partial,
+    starts: np.ndarray,
+    tails: np.ndarray,
+    heads: np.ndarray,
+    forced: np.ndarray,
+    loose: np.ndarray,
+) -> None:
     """Mark as `loose` each arc of a DAG that its equivalence class leaves undirected.
 
-    `forced` arcs never are.
-
-    A graph with an undirected edge or a cycle is no DAG, and is taken as it stands.
+    `forced` arcs never are. A graph with an undirected edge or a cycle is no DAG, and is left as it is.
     """
     n = len(g.state)
     for b in range(len(starts) - 1):
         low, high = starts[b], starts[b + 1]
-        for u in range(n + 2):
-            g.starts[u] = 0
-        for i in range(low, high):
-            g.starts[arcs[i] // n + 2] += 1
-            g.starts[arcs[i] % n + 2] += 1
-        for u in range(n):
-            g.starts[u + 2] += g.starts[u + 1]
-        undirected = False
-        for i in range(low, high):
-            u, v = arcs[i] // n, arcs[i] % n
-            g.others[g.starts[u + 1]], g.others[g.starts[v + 1]] = v, u
-            g.starts[u + 1] += 1
-            g.starts[v + 1] += 1
-            undirected |= g.state[u, v] != ABSENT
-            _point(g, u, v)
-        if not undirected and _is_acyclic(g):
+        if _lay_out(g, tails[low:high], heads[low:high]) and _is_acyclic(g):
             for i in range(low, high):
-                u, v = arcs[i] // n, arcs[i] % n
+                u, v = tails[i], heads[i]
                 loose[i] = not forced[i]
                 for j in range(g.starts[v], g.starts[v + 1]):
                     w = g.others[j]
@@ -140,12 +130,33 @@ def classify(g: Partial, starts: np.ndarray, arcs: np.ndarray, forced: np.ndarra
                         loose[i] = False
             for i in range(low, high):
                 if loose[i]:
-                    g.state[arcs[i] // n, arcs[i] % n] = g.state[arcs[i] % n, arcs[i] // n] = OPEN
+                    g.state[tails[i], heads[i]] = g.state[heads[i], tails[i]] = OPEN
             _close(g, n)
         for i in range(low, high):
-            loose[i] = g.state[arcs[i] // n, arcs[i] % n] == OPEN
-        for i in range(low, high):
-            g.state[arcs[i] // n, arcs[i] % n] = g.state[arcs[i] % n, arcs[i] // n] = ABSENT
+            loose[i] = g.state[tails[i], heads[i]] == OPEN
+            g.state[tails[i], heads[i]] = g.state[heads[i], tails[i]] = ABSENT
+
+
+@helper
+def _lay_out(g: Partial, tails: np.ndarray, heads: np.ndarray) -> bool:
+    """Enter the arcs in an empty graph. Gives up, and says so, if two of them are one undirected edge."""
+    for i in range(len(tails)):
+        if g.state[tails[i], heads[i]] != ABSENT:
+            return False
+        _point(g, tails[i], heads[i])
+    for u in range(len(g.starts)):
+        g.starts[u] = 0
+    for i in range(len(tails)):
+        g.starts[tails[i] + 2] += 1
+        g.starts[heads[i] + 2] += 1
+    for u in range(1, len(g.starts)):
+        g.starts[u] += g.starts[u - 1]
+    for i in range(len(tails)):
+        u, v = tails[i], heads[i]
+        g.others[g.starts[u + 1]], g.others[g.starts[v + 1]] = v, u
+        g.starts[u + 1] += 1
+        g.starts[v + 1] += 1
+    return True
 
 
 @helper

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from bnvar._jit import as_int, helper, kernel
+from bnvar.learners._kernels.lanes import to_line
 
 
 @kernel
@@ -40,14 +41,9 @@ def pack(rows_as_bits: np.ndarray, keys: np.ndarray, drawn: np.ndarray) -> tuple
 
 
 def aligned(size: int) -> np.ndarray:
-    """Words that start on a cache line, so that no load of eight straddles two."""
+    """Words that start on a cache line."""
     roomy = np.empty(size + 7, np.uint64)
-    return roomy[_to_line(roomy) :][:size]
-
-
-@kernel
-def _to_line(words: np.ndarray) -> int:
-    return -as_int(words.ctypes.data) % 64 // 8
+    return roomy[to_line(roomy) :][:size]
 
 
 @kernel

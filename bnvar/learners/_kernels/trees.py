@@ -7,6 +7,8 @@ import numpy as np
 from bnvar._jit import as_int, kernel
 from bnvar.learners._kernels.evidence import NOBODY, Evidence, scan, without_rounding
 
+_TIE = 1e-10
+
 
 def information(ev: Evidence) -> np.ndarray:
     """G², or 2 × rows × the mutual information, of every pair. The criterion is the plain likelihood."""
@@ -18,52 +20,54 @@ def information(ev: Evidence) -> np.ndarray:
 
 @kernel
 def _pairwise(ev: Evidence, candidates: np.ndarray, out: np.ndarray, found: np.ndarray) -> None:
+    candidates[0] = NOBODY
     for x in range(len(found)):
-        candidates[0], count = NOBODY, as_int(1)
-        for y in range(len(found)):
-            candidates[count] = y
-            count += ev.place[y] > ev.place[x]  # neighbours in memory are counted together
+        count = len(found) - x
+        for i in range(1, count):
+            candidates[i] = x + i
         if not ev.stop[0]:
             scan(ev, x, candidates, as_int(0), candidates, count, out)
             for i in range(1, count):
-                gain = without_rounding(2 * (out[i, 0] - out[0, 0]), ev.rows)
-                found[x, candidates[i]] = found[candidates[i], x] = gain
+                found[x, x + i] = found[x + i, x] = without_rounding(2 * (out[i, 0] - out[0, 0]), ev.rows)
 
 
 def spanning_forest(
-    weights: np.ndarray, place: np.ndarray, allowed: np.ndarray, required: np.ndarray
+    weights: np.ndarray, order: np.ndarray, allowed: np.ndarray, required: np.ndarray
 ) -> np.ndarray:
-    """Prim's algorithm on |weights[place[u], place[v]]|. Required pairs come first; weightless ones never."""
-    n = len(place)
-    tree = np.zeros((n, n), bool)
-    _prim(weights, place, allowed, required, np.zeros(n), np.empty((2, n), np.uint64), tree)
-    return tree
+    """The ascending codes of both arcs of each edge, by Prim's algorithm on |weights|.
+
+    Required pairs come first, and weightless ones never. Ties go to the node that is earlier in `order`.
+    """
+    codes = np.empty(2 * len(order), np.int64)
+    codes = codes[: _prim(weights, order, allowed, required, np.zeros((2, len(order))), codes)]
+    codes.sort()
+    return codes
 
 
 @kernel
 def _prim(
     weights: np.ndarray,
-    place: np.ndarray,
+    order: np.ndarray,
     allowed: np.ndarray,
     required: np.ndarray,
-    best: np.ndarray,
     scratch: np.ndarray,
-    tree: np.ndarray,
-) -> None:
-    n, at, outside, partner = len(tree), 0, scratch[0], scratch[1]
-    for v in range(n):
-        outside[v] = v
-    for left in range(n - 1, -1, -1):
-        u, source = outside[at], weights[place[outside[at]]]
+    codes: np.ndarray,
+) -> int:
+    n, best, partner, most, count = len(order), scratch[0], scratch[1], 0.0, 0
+    for _ in range(n):
+        at = 0
+        while best[np.uint64(order[at])] < most * (1 - _TIE):
+            at += 1
+        u = order[at]
         if best[u] > 0:
-            tree[u, partner[u]] = tree[partner[u], u] = True
-        for i in range(at, left):
-            outside[np.uint64(i)] = outside[np.uint64(i + 1)]
-        bar = -1.0
-        for i in range(left):
-            v = outside[i]
-            offer = 1e300 if required[u, v] else abs(source[np.uint64(place[v])]) * allowed[u, v]
-            if offer > best[v] * (1 + 1e-10) + 1e-10:
-                best[v], partner[v] = offer, u
-            if best[v] > bar:
-                at, bar = i, best[v] + 1e-10 * best[v]
+            codes[count], codes[count + 1] = u * n + int(partner[u]), int(partner[u]) * n + u
+            count += 2
+        best[u], top = -1.0, 0  # a node in the tree is marked so
+        for v in range(n):
+            offer, held, by = abs(weights[u, v]) * allowed[u, v] + 1e300 * required[u, v], best[v], partner[v]
+            if (held >= 0) & (offer > held * (1 + _TIE) + _TIE):
+                held, by = offer, float(u)
+            best[v], partner[v] = held, by
+            top = max(top, as_int(np.float64(held).view(np.int64)))  # as whole numbers, this is vectorised
+        most = np.int64(top).view(np.float64)
+    return count
