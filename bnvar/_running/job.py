@@ -13,7 +13,7 @@ from bnvar.learners._base import Learner
 from bnvar.learners._knowledge import Knowledge
 from bnvar.learners._table import Resample, Table
 
-_SMALL = 1 << 18  # cells
+_SMALL = 1 << 21  # cells
 
 
 class Replicate(NamedTuple):

@@ -18,7 +18,7 @@ from bnvar._running.remote import Remote
 from bnvar.learners._table import Table
 
 TICK = 0.05
-_BATCH_SECONDS = 0.005
+_BATCH_SECONDS = 0.02
 _WORTH_A_PROCESS = 1.5  # seconds of work left; starting one takes about as long
 
 

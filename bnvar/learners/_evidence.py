@@ -52,7 +52,8 @@ def evidence_for(
     if packed:
         bits, blocks = packing.pack(table.rows_as_bits, table.likeness, resample.rows)
         extra = _memory(n) if _ON_BITS[name] in (recalling.scan, terms.score) else {}
-        extra |= _for_tallies(resample) if name == "g2" and size <= tallies.MOST_ROWS else {}
+        if name == "g2" and size <= tallies.MOST_ROWS:
+            extra |= tallies.room_for(table.codes, order, resample.rows)
         return Evidence(
             _ON_BITS[name](),
             *shared,
@@ -81,23 +82,6 @@ def _memory(n: int) -> dict[str, Any]:
     room = min(1 << (8 * n * n).bit_length(), 1 << 16)
     results = {"pending": np.empty(n + 2, np.int64), "fresh": np.empty((n + 2, 3))}
     return {"keys": np.zeros(room, np.uint64), "known": np.empty(room), **results}
-
-
-def _for_tallies(resample: Resample) -> dict[str, Any]:
-    table, order = resample.table, resample.order
-    times, drawn = np.zeros(len(table), np.uint32), np.empty(len(resample.rows) + 1, np.uint64)
-    drawn = drawn[: packing.merge(resample.rows, times, drawn)]
-    distinct = np.empty((len(order) + 2, len(drawn)), np.uint16)
-    distinct[-2] = times.take(drawn.view(np.int64))
-    counters = packing.aligned(8 * min(len(drawn), tallies.MOST_CELLS)).view(np.uint16)
-    counters.fill(0)
-    return {
-        "codes": table.codes,
-        "tallies": counters,
-        "distinct": distinct,
-        "drawn": drawn,
-        "columns": order.copy(),
-    }
 
 
 @functools.lru_cache(maxsize=8)

@@ -48,6 +48,7 @@ class Evidence(NamedTuple):
     whole: np.ndarray = np.empty((0, 0), np.uint32)
     real: np.ndarray = np.empty((0, 0))
     tallies: np.ndarray = np.empty(0, np.uint16)  # cell × 32 counters, all 0 between scans
+    marks: np.ndarray = np.empty(0, np.uint32)  # which counters each distinct row adds to
     distinct: np.ndarray = np.empty((0, 0), np.uint16)  # node × distinct row; see `tallies`
     drawn: np.ndarray = np.empty(0, np.uint64)  # the numbers of those rows
     columns: np.ndarray = np.empty(0, np.int64)  # each node's in `codes`, or −1 once it is in `distinct`

@@ -81,15 +81,12 @@ class _Writer:
         return b.load(found)
 
     def gather(self, table: Any, indices: Any) -> Any:
-        """Lane by lane through memory, which beats the gather instruction.
-
-        The loads are atomic only so that LLVM keeps them.
-        """
+        """Lane by lane, which beats the gather instruction."""
         b, found = self.builder, _SUMS(None)
-        lanes = b.bitcast(cgutils.alloca_once_value(b, indices), _INT64.as_pointer())
         for lane in map(_INT32, range(8)):
-            index = b.load_atomic(b.gep(lanes, [lane]), "monotonic", 8)
-            found = b.insert_element(found, b.load(b.gep(table.data, [index])), lane)
+            found = b.insert_element(
+                found, b.load(b.gep(table.data, [b.extract_element(indices, lane)])), lane
+            )
         return found
 
 
@@ -152,13 +149,23 @@ def _likelihoods(
     return types.none(blocks, chosen, words, masks, starts, groups, xlogx, out), generate
 
 
-def _bit(_context: Any, lane: Any) -> Any:
-    """1 << lane, or 0 from 32 on. Numba's own shift would widen it, and halve the rows in a register."""
+def _mark(_context: Any, masks: Any, codes: Any, first: Any) -> Any:
+    """Set bit `first + code` of each row's mask, if that is one of its 32. The rows come in sixteens."""
 
-    def generate(_context: Any, b: Any, _signature: Any, given: Any) -> Any:
-        return b.select(b.icmp_unsigned("<", given[0], _INT32(32)), b.shl(_INT32(1), given[0]), _INT32(0))
+    def generate(*given: Any) -> None:
+        w = _Writer(*given)
+        b, (masks, codes, first) = w.builder, w.arguments
+        short, full = (ir.VectorType(ir.IntType(bits), 16) for bits in (16, 32))
+        start = w.spread(b.trunc(first, _INT32), 16)
+        with cgutils.for_range(b, b.udiv(codes.nitems, _INT64(16))) as loop:
+            slot = b.gep(w.vectors(masks, full), [loop.index])
+            lane = b.add(b.zext(b.load(b.gep(w.vectors(codes, short), [loop.index]), align=2), full), start)
+            bit = b.select(
+                b.icmp_unsigned("<", lane, full([32] * 16)), b.shl(full([1] * 16), lane), full(None)
+            )
+            b.store(b.or_(b.load(slot, align=4), bit), slot, align=4)
 
-    return types.uint32(lane), generate
+    return types.none(masks, codes, first), generate
 
 
 def _add_rows(_context: Any, tallies: Any, cells: Any, masks: Any, weights: Any) -> Any:
@@ -236,7 +243,7 @@ def to_line(words: np.ndarray) -> int:
 
 
 add_products = cast(Callable[..., None], intrinsic(_add_products))
-bit = cast(Callable[[Any], int], intrinsic(_bit))
+mark = cast(Callable[..., None], intrinsic(_mark))
 add_rows = cast(Callable[..., None], intrinsic(_add_rows))
 drain = cast(Callable[..., None], intrinsic(_drain))
 count_eight = cast(Callable[..., None], intrinsic(_count_eight))

@@ -7,17 +7,39 @@ once, one for each level of the candidates, and nothing branches on the data.
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
 from bnvar._jit import as_int, helper, popcount
-from bnvar.learners._kernels.bitsets import OWN, SPARE, SUM, width
+from bnvar.learners._kernels.bitsets import OWN, SUM, width
 from bnvar.learners._kernels.evidence import NOBODY, Evidence
-from bnvar.learners._kernels.lanes import add_rows, bit, drain
+from bnvar.learners._kernels.lanes import add_rows, drain, mark
+from bnvar.learners._kernels.packing import aligned, merge
 
 MOST_ROWS = 65_535  # the counters have 16 bits
 MOST_CELLS = 8_192
-_LEAST_ENTROPY = math.log(30)  # with fewer well-filled cells than this, bit sets are faster
+_LEAST_ENTROPY = math.log(40)  # with fewer well-filled cells than this, bit sets are faster
+
+_CELL, _WEIGHT = -3, -2  # lines of `distinct` after those of the nodes. The last, for NOBODY, holds zeros
+
+
+def room_for(codes: np.ndarray, order: np.ndarray, rows: np.ndarray) -> dict[str, Any]:
+    """The fields of the evidence that tallying needs. Weightless rows round the others up to cache lines."""
+    times, drawn = np.zeros(codes.shape[1], np.uint32), np.zeros(len(rows) + 32, np.uint64)
+    count = merge(rows, times, drawn)
+    drawn = drawn[: -(-count // 32) * 32]
+    distinct = aligned((len(order) + 3) * len(drawn) // 4).view(np.uint16).reshape(-1, len(drawn))
+    distinct[_WEIGHT:] = 0
+    distinct[_WEIGHT, :count] = times.take(drawn[:count].view(np.int64))
+    tallies, marks = (
+        aligned(8 * min(count, MOST_CELLS)).view(np.uint16),
+        aligned(len(drawn) // 2).view(np.uint32),
+    )
+    tallies.fill(0)
+    return dict(
+        codes=codes, tallies=tallies, marks=marks, distinct=distinct, drawn=drawn, columns=order.copy()
+    )
 
 
 @helper
@@ -40,11 +62,9 @@ def pays(ev: Evidence, x: int, given: np.ndarray, n_given: int) -> bool:
 def tally(
     ev: Evidence, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
-    """Set out[i, 1] to the log-likelihood of x with the parents `given` and candidate i.
-
-    The last two lines of `ev.distinct` are the rows' weights and scratch.
-    """
-    rows, cell, mask, sums = len(ev.drawn), ev.distinct[-1], ev.whole[SPARE], ev.real[SUM]
+    """Set out[i, 1] to the log-likelihood of x with the parents `given` and candidate i."""
+    rows, cell, sums = len(ev.drawn), ev.distinct[_CELL], ev.real[SUM]
+    mask = ev.marks
     for row in range(rows):
         cell[row] = 0
     cells = 1
@@ -64,9 +84,10 @@ def tally(
             mask[row] = 0
         last, lane = i, first
         while last < n and lane < 32:
-            _mark(ev, candidates[last], lane, mask)
+            _fetch(ev, candidates[last])
+            mark(mask, ev.distinct[candidates[last]], lane)
             last, lane = last + 1, lane + width(ev, candidates[last])
-        add_rows(ev.tallies, cell, mask, ev.distinct[-2])
+        add_rows(ev.tallies, cell, mask, ev.distinct[_WEIGHT])
         drain(ev.tallies, cells, ev.levels[x], lane, ev.xlogx, sums)
         while i < last:
             end = first + width(ev, candidates[i])
@@ -85,12 +106,3 @@ def _fetch(ev: Evidence, node: int) -> None:
         source, target, ev.columns[node] = ev.codes[ev.columns[node]], ev.distinct[node], -1
         for i in range(len(target)):
             target[i] = source[ev.drawn[i]]
-
-
-@helper
-def _mark(ev: Evidence, y: int, first: int, mask: np.ndarray) -> None:
-    """Set, for each row, the bit of its level of y, if that is among the 32."""
-    _fetch(ev, y)
-    codes, start, kept = ev.distinct[y], np.uint32(first), np.uint16(0 if y == NOBODY else 0xFFFF)
-    for row in range(len(codes)):
-        mask[row] |= bit(np.uint32(start + (kept & codes[row])))
