@@ -41,7 +41,7 @@ class Job:
     def resample(self, origin: Table | Network, b: int, stop: np.ndarray) -> Resample:
         """Saved runs are extended and checkpoints resumed, so these draws must never change."""
         seeds = np.array([self.seed, b], np.uint32) if self.seed < 2**32 else [self.seed, b]  # only quicker
-        random, size = np.random.default_rng(seeds), self.sample_size
+        random, size = np.random.Generator(np.random.PCG64(seeds)), self.sample_size
         if isinstance(origin, Network):
             table, rows = origin.draw(size, random), np.arange(size)
         elif self.resampling == "subsample":

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 import bnvar
 from bnvar.learners._base import LEARNERS
 from tests.bench import bnlearn
-from tests.bench.timing import header, in_a_new_process, row
+from tests.bench.timing import header, in_a_new_process, on_one_core, row
 
 TABLES = [("alarm", 5000), ("alarm", 20_000), ("hailfinder", 5000), ("ecoli70", 300)]
 SHARED = ["hc", "tabu", "pc", "gs", "iamb", "inter-iamb", "mmpc", "mmhc", "chow-liu"]
@@ -49,7 +49,7 @@ def against_bnlearn():
     )
     for name, rows in TABLES:
         table, truth = bnvar.examples.sample(name, rows=rows, seed=0), bnvar.examples.network(name)
-        with bnlearn.holding(table) as peer:
+        with on_one_core(), bnlearn.holding(table) as peer:
             for learner in SHARED:
                 row(f"{name} {rows:,}", learner, *taking_turns(bnvar.Dataset(table), truth, learner, peer))
 

@@ -1,3 +1,5 @@
+import contextlib
+import os
 import statistics
 import subprocess
 import sys
@@ -14,6 +16,17 @@ def seconds(work, repeats=3):
         return time.perf_counter() - began
 
     return statistics.median(once() for _ in range(repeats))
+
+
+@contextlib.contextmanager
+def on_one_core():
+    """Threads and processes started meanwhile stay on it too. A virtual machine's cores differ in speed."""
+    cores = os.sched_getaffinity(0)  # Linux only
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def in_a_new_process(code, **options):

@@ -213,27 +213,43 @@ def _drain(_context: Any, tallies: Any, cells: Any, r: Any, lanes: Any, xlogx: A
     return types.none(tallies, cells, r, lanes, xlogx, out), generate
 
 
-def _add_products(_context: Any, left: Any, right: Any, rows: Any, width: Any, out: Any) -> Any:
-    """out[i, j] += Σ left[row, i] · right[row, j] for i, j < 8. All three are flat, with lines of `width`."""
+def _add_products(_context: Any, chunk: Any, rows: Any, width: Any, first: Any, out: Any) -> Any:
+    """out[i, j] += Σ chunk[row, i] · chunk[row, j] for the eight i from `first`, and each j from there on.
+
+    Both are flat, with lines of `width`, which is a multiple of eight.
+    """
 
     def generate(*given: Any) -> None:
         w = _Writer(*given)
-        b, (left, right, rows, width, out) = w.builder, w.arguments
+        b, (chunk, rows, width, first, out) = w.builder, w.arguments
 
-        def eight(array: Any, line: Any) -> Any:
-            return b.bitcast(b.gep(array.data, [b.mul(line, width)]), _SUMS.as_pointer())
+        def cell(array: Any, line: Any, column: Any, step: int) -> Any:
+            return b.gep(array.data, [b.add(b.add(b.mul(line, width), column), _INT64(step))])
 
-        for lines in [range(8)] if w.wide else [range(4), range(4, 8)]:  # as many as the registers hold
-            sums = {i: cgutils.alloca_once_value(b, b.load(eight(out, _INT64(i)), align=8)) for i in lines}
+        def tile(lines: range, start: Any, steps: range) -> None:
+            places = {
+                (i, j): b.bitcast(cell(out, b.add(first, _INT64(i)), start, j), _SUMS.as_pointer())
+                for i in lines
+                for j in steps
+            }
+            sums = {at: cgutils.alloca_once_value(b, b.load(place, align=8)) for at, place in places.items()}
             with cgutils.for_range(b, rows) as loop:
-                values, first = b.load(eight(right, loop.index), align=8), b.mul(loop.index, width)
-                for i, slot in sums.items():
-                    factor = w.spread(b.load(b.gep(left.data, [b.add(first, _INT64(i))])))
-                    b.store(w.call("llvm.fmuladd.v8f64", _SUMS, factor, values, b.load(slot)), slot)
-            for i, slot in sums.items():
-                b.store(b.load(slot), eight(out, _INT64(i)), align=8)
+                for (i, j), slot in sums.items():
+                    left = w.spread(b.load(cell(chunk, loop.index, first, i)))
+                    right = b.load(b.bitcast(cell(chunk, loop.index, start, j), _SUMS.as_pointer()), align=8)
+                    b.store(w.call("llvm.fmuladd.v8f64", _SUMS, left, right, b.load(slot)), slot)
+            for at, place in places.items():
+                b.store(b.load(sums[at]), place, align=8)
 
-    return types.none(left, right, rows, width, out), generate
+        start = first
+        for span in (24, 16, 8) if w.wide else (8,):  # as many sums at a time as the registers hold
+            end = b.sub(width, b.urem(b.sub(width, start), _INT64(span)))
+            with cgutils.for_range_slice(b, start, end, _INT64(span)) as (column, _):
+                for lines in [range(8)] if w.wide else [range(4), range(4, 8)]:
+                    tile(lines, column, range(0, span, 8))
+            start = end
+
+    return types.none(chunk, rows, width, first, out), generate
 
 
 @kernel

@@ -42,9 +42,8 @@ def _correlate(
             chunk[i * width] = root
             for j in range(len(origin)):
                 target[j] = root * (source[j] - origin[j])
-        for i in range(0, width, 8):
-            for j in range(i, width, 8):
-                add_products(chunk[i:], chunk[j:], len(these), width, products[i * width + j :])
+        for first in range(0, width, 8):
+            add_products(chunk, len(these), width, first, products)
     _standardise(products, width, len(rows), chunk, out)
 
 

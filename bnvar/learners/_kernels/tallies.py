@@ -37,9 +37,8 @@ def room_for(codes: np.ndarray, order: np.ndarray, rows: np.ndarray) -> dict[str
         aligned(len(drawn) // 2).view(np.uint32),
     )
     tallies.fill(0)
-    return dict(
-        codes=codes, tallies=tallies, marks=marks, distinct=distinct, drawn=drawn, columns=order.copy()
-    )
+    by_row = {"drawn": drawn, "distinct": distinct, "marks": marks}
+    return {"codes": codes, "columns": order.copy(), "tallies": tallies, **by_row}
 
 
 @helper
