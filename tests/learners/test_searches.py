@@ -96,6 +96,13 @@ def test_hill_climbing_against_twin(kind, score):
         assert set(found.edges) == set(twins.hill_climb(table, score).edges)
 
 
+def test_tabu_against_twin():
+    for seed in range(8):
+        table = twins.random_table(seed, "continuous", columns=7)
+        found = bnvar.learn(table, learners.Tabu(length=6))
+        assert bnvar.score(table, found) == pytest.approx(bnvar.score(table, twins.tabu(table, "bic", 6)))
+
+
 @pytest.mark.parametrize("further", [learners.Tabu(), learners.HillClimb(restarts=10)])
 def test_searching_further_never_loses_and_sometimes_gains(further):
     tables = [twins.random_table(seed, "continuous", columns=9) for seed in range(10)]

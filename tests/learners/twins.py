@@ -1,5 +1,6 @@
 """Slow, obvious versions of the kernels, straight from the definitions."""
 
+import functools
 import itertools
 import math
 
@@ -115,8 +116,8 @@ def ci_test(table, x, y, given, test):
 def neighbours(dag):
     """Every DAG one addition, removal or reversal away, in the order in which ties are broken."""
     absent = [(u, v) for v in dag for u in dag if u != v and not dag.has_edge(u, v)]
-    moves = [([], [arc]) for arc in absent] + [([arc], []) for arc in dag.edges]
-    for removed, added in moves + [([(u, v)], [(v, u)]) for u, v in dag.edges]:
+    moves = [([], [arc]) for arc in absent] + [([arc], []) for arc in dag.in_edges]
+    for removed, added in moves + [([(u, v)], [(v, u)]) for u, v in dag.in_edges]:
         moved = dag.copy()
         moved.remove_edges_from(removed)
         moved.add_edges_from(added)
@@ -139,6 +140,27 @@ def hill_climb(table, score):
             best = dag if total(dag) > total(best) + 1e-7 else best
         if best is start:
             return best
+
+
+def tabu(table, score, length):
+    """Go on for `length` moves past the best DAG, and never back to as many latest ones."""
+    local = functools.cache(lambda x, parents: local_score(table, x, sorted(parents), score))
+
+    def total(dag):
+        return sum(local(x, frozenset(dag.pred[x])) for x in dag)
+
+    best = current = nx.empty_graph(sorted(table), nx.DiGraph)
+    visited, losses = [], 0
+    while True:
+        bar, chosen = -np.inf if losses < length else total(current), None
+        for dag in neighbours(current):
+            if total(dag) > bar + 1e-7 and set(dag.edges) not in visited[-length:]:
+                bar, chosen = total(dag), dag
+        if chosen is None:
+            return best
+        visited.append(set(current.edges))
+        current = chosen
+        best, losses = (current, 0) if total(current) > total(best) + 1e-7 else (best, losses + 1)
 
 
 def pc_skeleton(table, test, alpha=0.05):

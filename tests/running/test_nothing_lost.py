@@ -6,6 +6,7 @@ import threading
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import bnvar
@@ -84,6 +85,21 @@ def test_a_failing_learner_names_its_replicate_and_keeps_the_rest(asia, tmp_path
     with pytest.raises(bnvar.ReplicateError, match=r"replicate 7 .*ZeroDivisionError") as caught:
         bnvar.bootstrap(asia, learner, workers=1, checkpoint=tmp_path / "run.bnvar")
     assert len(caught.value.ensemble) == saved_so_far(tmp_path / "run.bnvar") == 7
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_a_failure_within_a_batch_keeps_all_before_it(asia, workers):
+    marked = np.random.default_rng([0, 137]).integers(len(asia), size=len(asia))
+
+    class Failing(bnvar.learners.HillClimb):
+        def _search(self, resample, knowledge):
+            if (resample.rows == marked).all():
+                raise MemoryError
+            return super()._search(resample, knowledge)
+
+    with pytest.raises(bnvar.ReplicateError, match=r"replicate 137 .*MemoryError") as caught:
+        bnvar.bootstrap(asia, Failing(), replicates=1000, seed=0, workers=workers)
+    assert graphs(caught.value.ensemble) == graphs(bnvar.bootstrap(asia, "hc", replicates=137, seed=0))
 
 
 def test_a_checkpoint_of_another_run_is_refused_and_left_alone(asia, tmp_path):

@@ -18,10 +18,10 @@ from tests.learners import twins
 from tests.running.helping import graphs
 
 
-def resamples(data, replicates=1, **options):
+def resamples(data, replicates=1, seed=0, **options):
     seen = []
     bnvar.bootstrap(
-        data, lambda f: seen.append(f) or nx.Graph(), replicates=replicates, seed=0, workers=1, **options
+        data, lambda f: seen.append(f) or nx.Graph(), replicates=replicates, seed=seed, workers=1, **options
     )
     return seen
 
@@ -60,6 +60,15 @@ def test_exact_ties_fall_both_ways():
     x = np.random.default_rng(0).normal(size=(100, 2)).cumsum(axis=1)
     found = graphs(bnvar.bootstrap(x, replicates=400, seed=0))
     assert stats.binomtest(found.count({(0, 1)}), 400).pvalue > 0.01
+
+
+@pytest.mark.parametrize("seed", [0, 2**32 - 1, 2**32, 2**70 + 1])
+def test_replicate_b_is_drawn_from_the_seed_and_b(seed):
+    table = twins.random_table(0, "continuous", rows=50)
+    for b, frame in enumerate(resamples(table, 3, seed=seed)):
+        random = np.random.default_rng([seed, b])
+        wanted = table.iloc[random.integers(50, size=50), random.permutation(6)]
+        pd.testing.assert_frame_equal(frame, wanted.reset_index(drop=True))
 
 
 def test_rows_are_drawn_with_and_without_replacement():

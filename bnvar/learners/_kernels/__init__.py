@@ -1,4 +1,4 @@
 """The Numba kernels.
 
-Three criteria (`bitsets`, `rows`, `gaussian`) serve all the searches: see `evidence`.
+A few criteria serve all the searches: see `evidence`.
 """

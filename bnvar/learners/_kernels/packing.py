@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from bnvar._jit import as_int, helper, kernel
-from bnvar.learners._kernels.lanes import to_line
+from bnvar.learners._kernels.vectors import aligned
 
 
 @kernel
@@ -38,12 +38,6 @@ def pack(rows_as_bits: np.ndarray, keys: np.ndarray, drawn: np.ndarray) -> tuple
     blocks = aligned(bits.size).reshape(-1, words, 8)
     _pack(rows_as_bits, keys, drawn, starts, np.empty(len(drawn), np.uint32), bits, blocks)
     return bits, blocks
-
-
-def aligned(size: int) -> np.ndarray:
-    """Words that start on a cache line."""
-    roomy = np.empty(size + 7, np.uint64)
-    return roomy[to_line(roomy) :][:size]
 
 
 @kernel

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from bnvar._jit import helper, kernel
-from bnvar.learners._kernels.lanes import add_products, to_line
 from bnvar.learners._kernels.packing import merge
+from bnvar.learners._kernels.vectors import INT64, SUMS, Writer, to_line
 
 _CHUNK = 64  # rows at a time, so that they stay in the nearest cache
 
@@ -43,19 +48,60 @@ def _correlate(
             for j in range(len(origin)):
                 target[j] = root * (source[j] - origin[j])
         for first in range(0, width, 8):
-            add_products(chunk, len(these), width, first, products)
+            _add_products(chunk, len(these), width, first, products)
     _standardise(products, width, len(rows), chunk, out)
 
 
 @helper
 def _standardise(products: np.ndarray, width: int, rows: int, scale: np.ndarray, out: np.ndarray) -> None:
     """`products` is a flat upper triangle whose first line holds the sums. `scale` is scratch."""
-    sums = products[1:]
+    sums, share = products[1:], 1 / rows
     for i in range(len(out)):
-        line, mean = products[(i + 1) * width + 1 :], sums[i] / rows
-        spread = line[i] - mean * sums[i]
+        spread = products[(i + 1) * (width + 1)] - sums[i] * sums[i] * share
         scale[i] = 1 / math.sqrt(spread) if spread > 0 else 0.0
     for i in range(len(out)):
-        line, mean, own = products[(i + 1) * width + 1 :], sums[i] / rows, scale[i]
+        line, total, own = products[(i + 1) * width + 1 :], sums[i], scale[i]
         for j in range(np.uint64(i), np.uint64(len(out))):
-            out[i, j] = out[j, i] = (line[j] - mean * sums[j]) * (own * scale[j])
+            out[i, j] = out[j, i] = (line[j] - total * sums[j] * share) * (own * scale[j])
+
+
+def _products(_context: Any, chunk: Any, rows: Any, width: Any, first: Any, out: Any) -> Any:
+    """out[i, j] += Σ chunk[row, i] · chunk[row, j] for the eight i from `first`, and each j from there on.
+
+    Both are flat, with lines of `width`, which is a multiple of eight.
+    """
+
+    def generate(*given: Any) -> None:
+        w = Writer(*given)
+        b, (chunk, rows, width, first, out) = w.builder, w.arguments
+
+        def cell(array: Any, line: Any, column: Any, step: int) -> Any:
+            return b.gep(array.data, [b.add(b.add(b.mul(line, width), column), INT64(step))])
+
+        def tile(lines: range, start: Any, steps: range) -> None:
+            places = {
+                (i, j): b.bitcast(cell(out, b.add(first, INT64(i)), start, j), SUMS.as_pointer())
+                for i in lines
+                for j in steps
+            }
+            sums = {at: cgutils.alloca_once_value(b, b.load(place, align=8)) for at, place in places.items()}
+            with cgutils.for_range(b, rows) as loop:
+                for (i, j), slot in sums.items():
+                    left = w.spread(b.load(cell(chunk, loop.index, first, i)))
+                    right = b.load(b.bitcast(cell(chunk, loop.index, start, j), SUMS.as_pointer()), align=8)
+                    b.store(w.call("llvm.fmuladd.v8f64", SUMS, left, right, b.load(slot)), slot)
+            for at, place in places.items():
+                b.store(b.load(sums[at]), place, align=8)
+
+        start = first
+        for span in (24, 16, 8) if w.wide else (8,):  # as many sums at a time as the registers hold
+            end = b.sub(width, b.urem(b.sub(width, start), INT64(span)))
+            with cgutils.for_range_slice(b, start, end, INT64(span)) as (column, _):
+                for lines in [range(8)] if w.wide else [range(4), range(4, 8)]:
+                    tile(lines, column, range(0, span, 8))
+            start = end
+
+    return types.none(chunk, rows, width, first, out), generate
+
+
+_add_products = cast(Callable[..., None], intrinsic(_products))

@@ -13,9 +13,10 @@ import numpy as np
 
 from bnvar._jit import as_int, helper, popcount
 from bnvar.learners._kernels.bitsets import OWN, SUM, width
+from bnvar.learners._kernels.counters import add_rows, drain, mark
 from bnvar.learners._kernels.evidence import NOBODY, Evidence
-from bnvar.learners._kernels.lanes import add_rows, drain, mark
-from bnvar.learners._kernels.packing import aligned, merge
+from bnvar.learners._kernels.packing import merge
+from bnvar.learners._kernels.vectors import aligned
 
 MOST_ROWS = 65_535  # the counters have 16 bits
 MOST_CELLS = 8_192
