@@ -28,6 +28,11 @@ def kernel(function: _F) -> _F:
     return cast(_F, _njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
 
 
+def brief(function: _F) -> _F:
+    """A kernel that keeps the GIL, as it is done sooner than another thread could hand that back."""
+    return cast(_F, _njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS | {"nogil": False})(function))
+
+
 def helper(function: _F) -> _F:
     """Called from kernels only."""
     return cast(_F, _njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))

@@ -13,7 +13,7 @@ from bnvar.learners._base import Learner
 from bnvar.learners._knowledge import Knowledge
 from bnvar.learners._table import Resample, Table
 
-_SMALL = 1 << 21  # cells
+_ROWS_TOGETHER = 1 << 16
 
 
 class Replicate(NamedTuple):
@@ -53,13 +53,13 @@ class Job:
     def replicates(self, origin: Table | Network, numbers: range, stop: np.ndarray) -> Batch:
         """Up to the first that fails."""
         finished: list[Replicate] = []
+        # Row numbers are drawn for several resamples at a time, while the code for that is in the cache.
+        most = 1 if isinstance(origin, Network) else max(_ROWS_TOGETHER // self.sample_size, 1)
         try:
             while len(finished) < len(numbers):
                 began = time.perf_counter()
-                # Small resamples are drawn several at a time, while the code for it is in the cache.
-                together = numbers[len(finished) :][: max(_SMALL // (self.sample_size * self.knowledge.n), 1)]
-                resamples = [self.resample(origin, b, stop) for b in together]
-                drawing = (time.perf_counter() - began) / len(together)
+                resamples = [self.resample(origin, b, stop) for b in numbers[len(finished) :][:most]]
+                drawing = (time.perf_counter() - began) / len(resamples)
                 for resample in resamples:
                     began = time.perf_counter()
                     arcs = self.learner._arcs(resample, self.knowledge)

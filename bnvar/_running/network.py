@@ -11,8 +11,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from bnvar._jit import kernel
 from bnvar._labels import from_json, to_json
+from bnvar._running.forward import Flat, forward
 from bnvar.learners._table import Columns, Table
 
 
@@ -30,17 +30,6 @@ class Family(NamedTuple):
     table: np.ndarray
 
 
-class _Flat(NamedTuple):
-    order: np.ndarray
-    levels: np.ndarray
-    place: np.ndarray
-    noise: np.ndarray  # each node's row of random numbers
-    first_parent: np.ndarray
-    parents: np.ndarray
-    first_cell: np.ndarray
-    cells: np.ndarray
-
-
 @dataclass(frozen=True, eq=False)
 class Network:
     columns: Columns
@@ -53,7 +42,7 @@ class Network:
         uniform = raw.view(np.uint32)[: discrete * size].reshape(discrete, size)
         normal = random.standard_normal((continuous, size))
         codes, values = np.zeros((discrete, size), np.uint16), np.empty((size, continuous))
-        _forward(self._flat, uniform, normal, np.empty(size, np.uint32), codes, values)
+        forward(self._flat, uniform, normal, np.empty(size, np.uint32), codes, values)
         return Table(self.columns, codes, values)
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
@@ -108,7 +97,7 @@ class Network:
         return cls(columns, families)
 
     @cached_property
-    def _flat(self) -> _Flat:
+    def _flat(self) -> Flat:
         columns = self.columns
         noise = np.empty(len(columns), np.int64)
         for kind in (False, True):
@@ -119,7 +108,7 @@ class Network:
             family.table if continuous else _thresholds(family.table)
             for family, continuous in zip(self.families, columns.continuous, strict=True)
         ]
-        return _Flat(
+        return Flat(
             np.array(list(nx.topological_sort(self.graph())), np.int64),
             columns.levels,
             columns.place,
@@ -127,7 +116,7 @@ class Network:
             np.cumsum([0, *map(len, parents)]),
             np.array([u for family in parents for u in family], np.int64),
             np.cumsum([0, *(table.size for table in tables)]),
-            np.concatenate([table.ravel() for table in tables]),
+            np.concatenate([*(table.ravel() for table in tables), np.zeros(16)]),
         )
 
 
@@ -135,41 +124,3 @@ def _thresholds(probabilities: np.ndarray) -> np.ndarray:
     """Level × configuration: a 32-bit random number at or above a threshold lies past that level."""
     cumulative = probabilities.cumsum(axis=1)
     return (cumulative / cumulative[:, -1:]).T * 2.0**32
-
-
-@kernel
-def _forward(
-    net: _Flat,
-    uniform: np.ndarray,
-    normal: np.ndarray,
-    state: np.ndarray,
-    codes: np.ndarray,
-    values: np.ndarray,
-) -> None:
-    """Node by node, parents first, and for each node all rows at once."""
-    size = len(state)
-    for v in net.order:
-        for row in range(size):
-            state[row] = 0
-        configurations, first, last = 1, net.first_parent[v], net.first_parent[v + 1]
-        while first < last and net.levels[net.parents[first]]:
-            levels, parent = np.uint32(net.levels[net.parents[first]]), codes[net.place[net.parents[first]]]
-            for row in range(size):
-                state[row] = state[row] * levels + parent[row]
-            configurations *= net.levels[net.parents[first]]
-            first += 1
-        cells, own = net.cells[net.first_cell[v] : net.first_cell[v + 1]], net.place[v]
-        if net.levels[v]:
-            drawn, out = uniform[net.noise[v]], codes[own]
-            for level in range(net.levels[v] - 1):
-                thresholds = cells[level * configurations :]
-                for row in range(size):
-                    out[row] += drawn[row] >= thresholds[state[row]]
-            continue
-        width = last - first + 2
-        for row in range(size):
-            at = state[row] * width
-            value = cells[at] + cells[at + width - 1] * normal[net.noise[v], row]
-            for j in range(last - first):
-                value += cells[at + 1 + j] * values[row, net.place[net.parents[first + j]]]
-            values[row, own] = value

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import bnvar
-from tests.bench.timing import header, in_a_new_process, row, seconds
+from tests.bench.timing import header, in_a_new_process, on_one_core, row, seconds
 
 
 def growth():
@@ -27,17 +27,12 @@ def growth():
     header("Hill climbing", "Table", "Ratio", "Aim")
     for name, rows in [("alarm", 5000), ("ecoli70", 300)]:
         base, table = work(name, rows, 500), f"{name} {rows:,}"
-        for words, found, aim in [
-            ("Speed of two threads, to one", ratio(base, work(name, rows, 500, workers=2)), "≥ 1.7"),
-            (
-                "Time of parametric, to nonparametric",
-                ratio(work(name, rows, 500, resampling="parametric"), base),
-                "≤ 2",
-            ),
-            ("Time of ten times the rows", ratio(work(name, 10 * rows, 500), base, 3), "≤ 12"),
-            ("Time of ten times the replicates", ratio(base, work(name, rows, 50)), "≤ 12"),
-        ]:
-            row(words, table, found, aim)
+        threads, parametric = work(name, rows, 500, workers=2), work(name, rows, 500, resampling="parametric")
+        row("Speed of two threads, to one", table, ratio(base, threads, 21), "≥ 1.7")
+        with on_one_core():
+            row("Time of parametric, to nonparametric", table, ratio(parametric, base), "≤ 2")
+            row("Time of ten times the rows", table, ratio(work(name, 10 * rows, 500), base, 3), "≤ 12")
+            row("Time of ten times the replicates", table, ratio(base, work(name, rows, 50)), "≤ 12")
     one, two = (work("child", 1000, 60, HillClimbSearch(), workers) for workers in (1, 2))
     row("Speed of two cores, to one, with pgmpy's learner", "child 1,000", ratio(one, two, 1), "> 1")
 

@@ -78,7 +78,7 @@ def against_python():
         ("pgmpy", HillClimbSearch(scoring_method="bic-d"), 3),
     ]
     header("Hill climbing on alarm 5,000", "ms", "Ratio to bnvar", "Wrong edges")
-    with threadpool_limits(1):
+    with on_one_core(), threadpool_limits(1):
         for _, learner, _ in peers:
             ours(data, learner, 1)
         times = [(name, *ours(data, learner, replicates)) for name, learner, replicates in peers]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bnvar._jit import kernel
+from bnvar._jit import brief
 
 
 def arc_codes(arcs: np.ndarray, order: np.ndarray) -> np.ndarray:
@@ -14,7 +14,7 @@ def arc_codes(arcs: np.ndarray, order: np.ndarray) -> np.ndarray:
     return codes[:-1]
 
 
-@kernel
+@brief
 def _list(arcs: np.ndarray, order: np.ndarray, place: np.ndarray, codes: np.ndarray) -> None:
     n, count = len(order), np.uint64(0)
     for u in range(n):

@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from bnvar._jit import as_int, kernel
+from bnvar._jit import as_int, brief
 
 INT32, INT64 = ir.IntType(32), ir.IntType(64)
 NARROW, COUNTS, SUMS = (ir.VectorType(one, 8) for one in (INT32, INT64, ir.DoubleType()))
@@ -49,7 +49,7 @@ class Writer:
         self.builder.store(add(self.builder.load(slot), value), slot)
 
     def look_up(self, table: Any, indices: Any) -> Any:
-        """Most counts are below 16, and two registers can hold that much of the table."""
+        """Most indices are below 16, and two registers hold that much of the table. It must be so long."""
         if not self.wide:
             return self.gather(table, indices)
         b = self.builder
@@ -72,7 +72,7 @@ class Writer:
         return found
 
 
-@kernel
+@brief
 def to_line(words: np.ndarray) -> int:
     """How many 8-byte items to skip to start on a cache line, so that no load of eight straddles two."""
     return -as_int(words.ctypes.data) % 64 // 8
