@@ -62,7 +62,8 @@ class Run:
     ) -> Generator[None, None, None]:
         """Work until there are that many, pausing now and then. To stop early, close the generator."""
         parametric = self.settings.resampling == "parametric"
-        origin = self.source.network if parametric else self.source.require_table()
+        with lanes.one_blas_thread:  # or else BLAS's threads spin on into the replicates
+            origin = self.source.network if parametric else self.source.require_table()
         try:
             yield from lanes.run(
                 self._job,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -14,6 +15,8 @@ from numba.extending import intrinsic
 from bnvar._jit import kernel
 from bnvar.learners._kernels.vectors import COUNTS, INT64, NARROW, SUMS, Writer
 
+SPARE = 16
+
 
 class Flat(NamedTuple):
     order: np.ndarray
@@ -23,7 +26,7 @@ class Flat(NamedTuple):
     first_parent: np.ndarray
     parents: np.ndarray
     first_cell: np.ndarray
-    cells: np.ndarray  # with 16 spare ones at the end, which a look-up may read
+    cells: np.ndarray  # and SPARE more, which a look-up may read
 
 
 @kernel
@@ -50,11 +53,11 @@ def forward(
         cells, own = net.cells[net.first_cell[v] : net.first_cell[v + 1]], net.place[v]
         if net.levels[v]:
             drawn, out = uniform[net.noise[v]], codes[own]
-            for level in range(net.levels[v] - 1):
-                thresholds = cells[level * configurations :]
-                _compare_eights(out, drawn, thresholds, state)
-                for row in range(size - size % 8, size):
-                    out[row] += drawn[row] >= thresholds[state[row]]
+            _draw_eights(out, drawn, cells, state, configurations)
+            for row in range(size - size % 8, size):
+                out[row] = 0
+                for level in range(net.levels[v] - 1):
+                    out[row] += drawn[row] >= cells[level * configurations + state[row]]
             continue
         width = last - first + 2
         for row in range(size):
@@ -65,20 +68,23 @@ def forward(
             values[row, own] = value
 
 
-def _eights(_context: Any, out: Any, drawn: Any, thresholds: Any, state: Any) -> Any:
-    """out += drawn >= thresholds[state], for as many rows as come in eights."""
+def _eights(_context: Any, out: Any, drawn: Any, cells: Any, state: Any, step: Any) -> Any:
+    """For the rows that come in eights, out = how many of cells[state::step][:-1] `drawn` reaches."""
 
     def generate(*given: Any) -> None:
         w = Writer(*given)
-        b, (out, drawn, thresholds, state) = w.builder, w.arguments
-        levels = ir.VectorType(ir.IntType(16), 8)
+        b, (out, drawn, cells, state, step) = w.builder, w.arguments
+        codes = ir.VectorType(ir.IntType(16), 8)
         with cgutils.for_range(b, b.udiv(out.nitems, INT64(8))) as loop:
             number, at = (b.load(b.gep(w.vectors(a, NARROW), [loop.index]), align=4) for a in (drawn, state))
-            past = b.fcmp_ordered(">=", b.uitofp(number, SUMS), w.look_up(thresholds, b.zext(at, COUNTS)))
-            slot = b.gep(w.vectors(out, levels), [loop.index])
-            b.store(b.add(b.load(slot, align=2), b.zext(past, levels)), slot, align=2)
+            number, at = b.uitofp(number, SUMS), b.zext(at, COUNTS)
+            level = cgutils.alloca_once_value(b, codes(None))
+            with cgutils.for_range_slice(b, INT64(0), b.sub(cells.nitems, step), step) as (first, _):
+                thresholds = w.look_up(SimpleNamespace(data=b.gep(cells.data, [first])), at)
+                w.add_to(level, b.zext(b.fcmp_ordered(">=", number, thresholds), codes))
+            b.store(b.load(level), b.gep(w.vectors(out, codes), [loop.index]), align=2)
 
-    return types.none(out, drawn, thresholds, state), generate
+    return types.none(out, drawn, cells, state, step), generate
 
 
-_compare_eights = cast(Callable[..., None], intrinsic(_eights))
+_draw_eights = cast(Callable[..., None], intrinsic(_eights))

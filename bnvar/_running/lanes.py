@@ -39,7 +39,7 @@ def run(
     # A user's learner runs in the calling thread, where an interrupt and a debugger reach it.
     in_caller = job.learner._holds_gil and executor is None
     with contextlib.ExitStack() as stack:
-        stack.enter_context(_one_blas_thread)
+        stack.enter_context(one_blas_thread)
         stack.callback(ledger.abandon, finished)
         if executor is not None:
             remote = Remote(executor, job, origin)
@@ -108,4 +108,4 @@ class _OneBlasThread:
                 self._limit.restore_original_limits()
 
 
-_one_blas_thread = _OneBlasThread()
+one_blas_thread = _OneBlasThread()

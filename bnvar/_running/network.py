@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from bnvar._labels import from_json, to_json
-from bnvar._running.forward import Flat, forward
+from bnvar._running.forward import SPARE, Flat, forward
 from bnvar.learners._table import Columns, Table
 
 
@@ -36,12 +36,12 @@ class Network:
     families: Sequence[Family]
 
     def draw(self, size: int, random: np.random.Generator) -> Table:
-        continuous = int(self.columns.continuous.sum())
-        discrete = len(self.columns) - continuous
+        discrete = int(np.count_nonzero(self.columns.levels))
+        continuous = len(self.columns) - discrete
         raw = random.bit_generator.random_raw(-(-discrete * size // 2))
         uniform = raw.view(np.uint32)[: discrete * size].reshape(discrete, size)
         normal = random.standard_normal((continuous, size))
-        codes, values = np.zeros((discrete, size), np.uint16), np.empty((size, continuous))
+        codes, values = np.empty((discrete, size), np.uint16), np.empty((size, continuous))
         forward(self._flat, uniform, normal, np.empty(size, np.uint32), codes, values)
         return Table(self.columns, codes, values)
 
@@ -116,7 +116,7 @@ class Network:
             np.cumsum([0, *map(len, parents)]),
             np.array([u for family in parents for u in family], np.int64),
             np.cumsum([0, *(table.size for table in tables)]),
-            np.concatenate([*(table.ravel() for table in tables), np.zeros(16)]),
+            np.concatenate([*(table.ravel() for table in tables), np.zeros(SPARE)]),
         )
 
 

@@ -29,7 +29,7 @@ class Columns:
         self.first_level = np.append(0, self.levels.cumsum())
         # Whatever is random starts from this order, so that the order of the columns changes nothing.
         self.canonical = np.array(sorted(range(len(labels)), key=lambda i: sort_key(labels[i])), np.int64)
-        self.hubs: list[int] | None = None  # see Table.likeness
+        self.hubs: np.ndarray | None = None  # see Table.likeness
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -84,9 +84,7 @@ class Table:
     def rows_as_bits(self) -> np.ndarray:
         from bnvar.learners._kernels.packing import one_hot
 
-        bits = np.zeros((-(-self.columns.first_level[-1] // 64), len(self)), np.uint64)
-        one_hot(self.codes, self.columns.first_level, bits)
-        return bits
+        return one_hot(self.codes, self.columns.first_level)
 
     @cached_property
     def likeness(self) -> np.ndarray:
@@ -94,14 +92,13 @@ class Table:
 
         It changes no count, so the hubs of the first table serve for all that are simulated like it.
         """
+        from bnvar.learners._kernels.packing import sort_keys
+
         if self.columns.hubs is None:
             self.columns.hubs = _hubs(self.codes[:, :: -(-len(self) // 200)], self.columns.first_level)
-        key, room = np.zeros(len(self), np.uint16), 2**16
-        for column in self.columns.hubs:
-            if not (room := room // int(self.columns.levels[column])):
-                break
-            key += self.codes[column] * np.uint16(min(room, 2**16 - 1))
-        return key
+        found = np.zeros(len(self), np.uint16)
+        sort_keys(self.codes, self.columns.hubs, self.columns.levels, found)
+        return found
 
     def frame(self, rows: np.ndarray | slice, order: np.ndarray) -> pd.DataFrame:
         def column(i: int) -> object:
@@ -125,13 +122,13 @@ class Table:
         return digest.hexdigest()
 
 
-def _hubs(codes: np.ndarray, first_level: np.ndarray) -> list[int]:
+def _hubs(codes: np.ndarray, first_level: np.ndarray) -> np.ndarray:
     """The columns, from those whose levels covary most with all the others."""
     x = np.zeros((codes.shape[1], first_level[-1]), np.float32)
     x[np.arange(len(x)), codes + first_level[:-1, None]] = 1
     x -= x.mean(axis=0)
     shared, own = (np.add.reduceat(one.sum(axis=0), first_level[:-1]) for one in (x @ x.T @ x * x, x * x))
-    return np.argsort(-shared / (own + 1)).tolist()
+    return np.argsort(-shared / (own + 1))
 
 
 @dataclass(eq=False)

@@ -33,8 +33,7 @@ def test_packing_keeps_the_joint_counts_of_all_levels(rows):
     random = np.random.default_rng(rows)
     first = np.r_[0, np.cumsum(random.integers(2, 9, 30))]
     codes = random.integers(np.diff(first)[:, None], size=(30, 200)).astype(np.uint16)
-    as_bits, drawn = np.zeros((-(-first[-1] // 64), 200), np.uint64), random.integers(200, size=rows)
-    packing.one_hot(codes, first, as_bits)
+    as_bits, drawn = packing.one_hot(codes, first), random.integers(200, size=rows)
     bits, blocks = packing.pack(as_bits, random.integers(2**16, size=200).astype(np.uint16), drawn)
     found = np.unpackbits(bits.view(np.uint8), axis=1).astype(int)
     wanted = np.eye(len(bits), dtype=int)[codes[:, drawn] + first[:-1, None]].sum(axis=0)

@@ -14,6 +14,7 @@ from pgmpy.inference import VariableElimination
 from scipy import stats
 
 import bnvar
+from bnvar._running.models import from_pgmpy
 from tests.learners import twins
 from tests.running.helping import graphs
 
@@ -82,6 +83,21 @@ def test_rows_are_drawn_with_and_without_replacement():
 def test_a_resample_larger_than_the_table_is_warned_of(asia):
     with pytest.warns(bnvar.DataWarning, match="larger than the table"):
         assert bnvar.bootstrap(asia, replicates=2, sample_size=1001).warnings
+
+
+@pytest.mark.parametrize("name, rows", [("hailfinder", 203), ("alarm", 5)])
+def test_forward_sampling_against_twin(name, rows):
+    network = from_pgmpy(bnvar.examples.network(name))
+    columns, n = network.columns, len(network.columns)
+    raw = np.random.default_rng(0).bit_generator.random_raw(n * rows).view(np.uint32)
+    uniform = dict(zip(columns.canonical, raw[: n * rows].reshape(n, rows) / 2**32, strict=True))
+    wanted = np.zeros((n, rows), int)
+    for v in nx.topological_sort(network.graph()):
+        parents, _, table = network.families[v]
+        for row in range(rows):
+            chances = table.reshape(*columns.levels[list(parents)], -1)[tuple(wanted[list(parents), row])]
+            wanted[v, row] = (chances.cumsum() / chances.sum()).searchsorted(uniform[v][row], "right")
+    assert (network.draw(rows, np.random.default_rng(0)).codes == wanted).all()
 
 
 def test_discrete_simulation_against_exact_inference():

@@ -16,7 +16,7 @@ _TALLY = ir.VectorType(ir.IntType(16), 32)
 
 
 def _mark(_context: Any, masks: Any, codes: Any, first: Any) -> Any:
-    """Set bit `first + code` of each row's mask, if that is one of its 32. The rows come in sixteens."""
+    """Set bit `first + code` of each row's mask, if that is one of its 32. For the rows in sixteens."""
 
     def generate(*given: Any) -> None:
         w = Writer(*given)

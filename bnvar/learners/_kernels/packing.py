@@ -5,19 +5,46 @@ from __future__ import annotations
 import numpy as np
 
 from bnvar._jit import as_int, helper, kernel
+from bnvar.learners._kernels.counters import mark
 from bnvar.learners._kernels.vectors import aligned
 
 
+def one_hot(codes: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """Word × row, with bit `first[column] + code` of each row set."""
+    out = np.empty((-(-first[-1] // 64), codes.shape[1]), np.uint64)
+    _one_hot(codes, first, np.empty((2, codes.shape[1]), np.uint32), out)
+    return out
+
+
 @kernel
-def one_hot(codes: np.ndarray, first: np.ndarray, out: np.ndarray) -> None:
-    """Set bit `first[column] + code` of each row. `out` is word × row, and starts at zero."""
-    for column in range(codes.shape[0]):
-        levels = codes[column]
-        for word in range(first[column] >> 6, ((first[column + 1] - 1) >> 6) + 1):
-            shift, row = np.uint64(first[column] - 64 * word), out[word]
-            for i in range(len(row)):
-                bit = shift + np.uint64(levels[i])
-                row[i] |= np.uint64(bit < 64) << (bit & np.uint64(63))
+def _one_hot(codes: np.ndarray, first: np.ndarray, halves: np.ndarray, out: np.ndarray) -> None:
+    rows = codes.shape[1]
+    for word in range(len(out)):
+        for half in range(2):
+            masks, low = halves[half], 64 * word + 32 * half
+            for i in range(rows):
+                masks[i] = 0
+            for column in range(len(codes)):
+                if first[column] < low + 32 and first[column + 1] > low:
+                    mark(masks, codes[column], first[column] - low)
+                    for i in range(rows - rows % 16, rows):
+                        bit = first[column] - low + codes[column, i]
+                        masks[i] |= 1 << bit if 0 <= bit < 32 else 0
+        for i in range(rows):
+            out[word, i] = np.uint64(halves[1, i]) << np.uint64(32) | halves[0, i]
+
+
+@kernel
+def sort_keys(codes: np.ndarray, columns: np.ndarray, levels: np.ndarray, out: np.ndarray) -> None:
+    """Each row's levels as the digits of a 16-bit fraction, for as many columns as fit. `out` starts at 0."""
+    room = 2**16
+    for column in columns:
+        room //= levels[column]
+        if not room:
+            break
+        digits, unit = codes[column], np.uint16(room)
+        for i in range(len(out)):
+            out[i] += digits[i] * unit
 
 
 @kernel
