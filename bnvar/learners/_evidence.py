@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from bnvar.learners._criteria import SCORES, TESTS
-from bnvar.learners._kernels import bitsets, gaussian, packing, recalling, rows, tallies, terms
+from bnvar.learners._kernels import bitsets, gaussian, mixed, packing, recalling, rows, tallies, terms
 from bnvar.learners._kernels import evidence as methods
 from bnvar.learners._kernels.evidence import Evidence, scan
 from bnvar.learners._kernels.products import correlations
@@ -65,16 +65,16 @@ def evidence_for(
             real=np.zeros((bitsets.REAL_ROWS, len(bits))),
             **extra,
         )
-    width = table.values.shape[1] + 3
+    if columns.kind == "mixed":
+        room = mixed.room_for(table.codes, table.scaled, columns.levels, resample.rows)
+        return Evidence(mixed.scan(), *shared, *tables, **room, **_memory(n))
     return Evidence(
         rows.scan(),
         *shared,
         *tables,
         codes=table.codes.take(resample.rows, axis=1),
-        values=np.ascontiguousarray(table.scaled[resample.rows].T),
         masks=np.empty((2, 2 << size.bit_length()), np.uint64),
-        whole=np.empty((rows.WHOLE_ROWS, max(size, width)), np.uint32),
-        real=np.empty((width, width)),
+        whole=np.empty((rows.WHOLE_ROWS, size), np.uint32),
     )
 
 

@@ -15,7 +15,8 @@ _SCRIPT = """
 suppressMessages(library(bnlearn))
 options(warn = -1)
 given <- commandArgs(TRUE)
-data <- read.csv(given[1], colClasses = given[2], check.names = FALSE, na.strings = "")
+kinds <- strsplit(given[2], ",")[[1]]
+data <- read.csv(given[1], colClasses = kinds, check.names = FALSE, na.strings = "")
 orders <- file("stdin", "r")
 set.seed(0)
 while (length(order <- scan(orders, "", nlines = 1, quiet = TRUE))) {
@@ -42,13 +43,13 @@ def rscript():
 @contextlib.contextmanager
 def holding(table):
     """A function that runs boot.strength in a waiting R, and gives the seconds and the probabilities."""
-    kind = "numeric" if table.dtypes.iloc[0].kind == "f" else "factor"
+    kinds = ",".join("numeric" if kind.kind == "f" else "factor" for kind in table.dtypes)
     single = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     with TemporaryDirectory() as folder:
         script, cells, answer = (Path(folder, name) for name in ("run.R", "table.csv", "found.csv"))
         table.to_csv(cells, index=False)
         script.write_text(_SCRIPT)
-        command = [rscript(), script, cells, kind, answer]
+        command = [rscript(), script, cells, kinds, answer]
         with subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=single
         ) as r:

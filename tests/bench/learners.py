@@ -43,6 +43,20 @@ def taking_turns(data, truth, learner, peer):
     return *np.median(turns[:, :3], axis=0), *turns[:, 3:].mean(axis=0)
 
 
+def half_continuous(name, rows):
+    """A conditional Gaussian table on an example's DAG. The later half of its nodes are drawn anew, each from
+    a random regression on its continuous parents for each configuration of its discrete ones."""
+    table, dag = bnvar.examples.sample(name, rows=rows, seed=0), bnvar.examples.network(name)
+    random, later = np.random.default_rng(0), list(nx.lexicographical_topological_sort(dag))[len(dag) // 2 :]
+    for node in later:
+        factors, numbers = sorted(set(dag.pred[node]) - set(later)), sorted(set(dag.pred[node]) & set(later))
+        group = table.groupby(factors, observed=True).ngroup() if factors else np.zeros(rows, int)
+        slopes = random.normal(size=(group.max() + 1, len(numbers) + 1))[group]
+        drawn = (np.column_stack([np.ones(rows), table[numbers]]) * slopes).sum(axis=1)
+        table[node] = drawn / (drawn.std() if dag.pred[node] else 1) + random.normal(size=rows)
+    return table
+
+
 def against_bnlearn():
     header(
         "Table", "Learner", "bnvar, ms", "bnlearn, ms", "Ratio", "Wrong edges, bnvar", "Wrong edges, bnlearn"

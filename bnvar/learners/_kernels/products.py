@@ -20,10 +20,14 @@ _CHUNK = 64  # rows at a time, so that they stay in the nearest cache
 
 def correlations(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Of the columns of values[rows]. One that is constant there gets zeros, also on the diagonal."""
+    return centred_products(values, rows, scaled=True)
+
+
+def centred_products(values: np.ndarray, rows: np.ndarray, *, scaled: bool = False) -> np.ndarray:
     n = values.shape[1]
     width, found = 8 * (n // 8 + 1), np.empty((n, n))
     times, distinct = np.zeros(len(values), np.uint32), np.empty(len(rows) + 1, np.uint64)
-    _correlate(values, rows, times, distinct, width, np.zeros((_CHUNK + width) * width + 7), found)
+    _correlate(values, rows, times, distinct, width, np.zeros((_CHUNK + width) * width + 7), scaled, found)
     return found
 
 
@@ -35,6 +39,7 @@ def _correlate(
     distinct: np.ndarray,
     width: int,
     room: np.ndarray,
+    scaled: bool,
     out: np.ndarray,
 ) -> None:
     """Each row drawn enters once, after a 1, and times the root of how often it was drawn."""
@@ -49,16 +54,18 @@ def _correlate(
                 target[j] = root * (source[j] - origin[j])
         for first in range(0, width, 8):
             _add_products(chunk, len(these), width, first, products)
-    _standardise(products, width, len(rows), chunk, out)
+    _standardise(products, width, len(rows), scaled, chunk, out)
 
 
 @helper
-def _standardise(products: np.ndarray, width: int, rows: int, scale: np.ndarray, out: np.ndarray) -> None:
+def _standardise(
+    products: np.ndarray, width: int, rows: int, scaled: bool, scale: np.ndarray, out: np.ndarray
+) -> None:
     """`products` is a flat upper triangle whose first line holds the sums. `scale` is scratch."""
     sums, share = products[1:], 1 / rows
     for i in range(len(out)):
         spread = products[(i + 1) * (width + 1)] - sums[i] * sums[i] * share
-        scale[i] = 1 / math.sqrt(spread) if spread > 0 else 0.0
+        scale[i] = 0.0 if spread <= 0 else 1 / math.sqrt(spread) if scaled else 1.0
     for i in range(len(out)):
         line, total, own = products[(i + 1) * width + 1 :], sums[i], scale[i]
         for j in range(np.uint64(i), np.uint64(len(out))):
