@@ -9,7 +9,17 @@ import numpy as np
 from scipy import special
 
 from bnvar.learners._criteria import SCORES, TESTS
-from bnvar.learners._kernels import bitsets, gaussian, mixed, packing, recalling, rows, tallies, terms
+from bnvar.learners._kernels import (
+    bitsets,
+    gaussian,
+    mixed,
+    moments,
+    packing,
+    recalling,
+    rows,
+    tallies,
+    terms,
+)
 from bnvar.learners._kernels import evidence as methods
 from bnvar.learners._kernels.evidence import Evidence, scan
 from bnvar.learners._kernels.products import correlations
@@ -66,8 +76,8 @@ def evidence_for(
             **extra,
         )
     if columns.kind == "mixed":
-        room = mixed.room_for(table.codes, table.scaled, columns.levels, resample.rows)
-        return Evidence(mixed.scan(), *shared, *tables, **room, **_memory(n))
+        room = moments.room_for(table.codes, table.scaled, columns.levels, order, resample.rows)
+        return Evidence(mixed.scan(), *shared, *tables, **room | _memory(n))
     return Evidence(
         rows.scan(),
         *shared,

@@ -53,8 +53,9 @@ class Evidence(NamedTuple):
     drawn: np.ndarray = np.empty(0, np.uint64)  # the numbers of those rows
     columns: np.ndarray = np.empty(0, np.int64)  # each node's in `codes`, or −1 once it is in `distinct`
     products: np.ndarray = np.empty((0, 0))  # of a mixed table's continuous nodes; see `moments` for the rest
+    table: np.ndarray = np.empty((0, 0))
     lines: np.ndarray = np.empty((0, 0))
-    cells: np.ndarray = np.empty(0)
+    cells: np.ndarray = np.empty((0, 0))
     keys: np.ndarray = np.empty(0, np.uint64)  # hashes of what is remembered, and then its values
     known: np.ndarray = np.empty(0)
     pending: np.ndarray = np.empty(0, np.int64)  # the candidates that were not, and their results

@@ -41,7 +41,7 @@ def refine(ev: Evidence, source: int, groups: int, node: int, target: int) -> in
 
 @helper
 def sort(ev: Evidence, nodes: np.ndarray, n: int) -> int:
-    """List the rows in ORDER, group by group, and where each ends in ENDS. Of the groups, some may be empty."""
+    """List the rows in ORDER, group by group, and where each ends in ENDS. Some groups may be empty."""
     group, order, ends = ev.whole[_GROUP], ev.whole[ORDER], ev.whole[ENDS]
     rows, groups = ev.codes.shape[1], as_int(1)
     for i in range(rows):

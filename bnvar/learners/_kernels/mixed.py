@@ -5,12 +5,9 @@ Both are sums of log-likelihoods that many families share, so each is worked out
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from bnvar._jit import as_bool, as_int, helper
-from bnvar.learners._kernels import moments, regressions
 from bnvar.learners._kernels.evidence import (
     G2,
     NOBODY,
@@ -22,28 +19,7 @@ from bnvar.learners._kernels.evidence import (
     without_rounding,
 )
 from bnvar.learners._kernels.moments import COLUMNS, MOST_LEVELS, MOST_REGRESSORS, SPLITS
-from bnvar.learners._kernels.products import centred_products
 from bnvar.learners._kernels.regressions import survey
-from bnvar.learners._kernels.vectors import aligned
-
-
-def room_for(codes: np.ndarray, values: np.ndarray, levels: np.ndarray, rows: np.ndarray) -> dict[str, Any]:
-    """The fields of the evidence that are particular to this criterion."""
-    times = np.bincount(rows)
-    distinct, width = np.flatnonzero(times), values.shape[1] + 2
-    cells = moments.MOST_SUMS * (levels[levels <= MOST_LEVELS].sum() + moments.CHUNK)
-    room = aligned(cells + width * moments.CHUNK).view(np.float64)
-    room.fill(0)
-    return {
-        "codes": codes.take(distinct, axis=1),
-        "values": np.ascontiguousarray(np.vstack([values[distinct].T, np.sqrt(times[distinct])])),
-        "products": centred_products(values, rows),
-        "cells": room[:cells],
-        "lines": room[cells:].reshape(width, -1),
-        "masks": np.empty((2, 2 << len(distinct).bit_length()), np.uint64),
-        "whole": np.zeros((moments.WHOLE_ROWS, max(len(distinct), len(levels)) + 8), np.uint32),
-        "real": np.empty((width + regressions.SPARE_ROWS, width)),
-    }
 
 
 @criterion

@@ -14,10 +14,20 @@ from bnvar._jit import as_int, helper
 from bnvar.learners._kernels.evidence import Evidence
 from bnvar.learners._kernels.gaussian import FLOOR
 from bnvar.learners._kernels.grouping import ENDS, ORDER, sort
-from bnvar.learners._kernels.moments import COLUMNS, FIRST, SPLITS, add_up, cell_width, place_cells
+from bnvar.learners._kernels.moments import (
+    COLUMNS,
+    FIRST,
+    INVERSE,
+    POOLED,
+    SPLITS,
+    SPREAD,
+    add_up,
+    complete,
+    prepare,
+    take_cell,
+)
 
-_INVERSE, _SPREAD, _POOLED, SPARE_ROWS = -1, -2, -3, 3  # lines of `real`, by column
-# A cell's sums are about its group's first row. A residual below this share of them has lost too many digits.
+# A cell's sums are not about its own mean, so a residual below this share of the group's is imprecise.
 _PRECISE = 1e-6
 
 
@@ -33,23 +43,23 @@ def survey(
     total = _pool(ev, d, columns, joint)
     if not k and not splits:
         return total
-    total, start = 0.0, as_int(0)
+    total, start, cells = 0.0, as_int(0), prepare(ev, d, columns, splits)
     for c in range(d + 1, columns):
         ev.fresh[ev.whole[COLUMNS, c], 0] = 0
     for i in range(splits):
         ev.fresh[ev.whole[SPLITS, i], 0] = 0
-    place_cells(ev, d, splits)
     for group in range(sort(ev, factors, k)):
         end = as_int(ev.whole[ENDS, group])
         if end == start:
             continue
-        add_up(ev, ev.whole[ORDER, start:], end - start, d, columns, splits)
+        add_up(ev, ev.whole[ORDER, start:], end - start, d, columns, cells)
         total, start = total + _own(ev, d, joint, as_int(d + 1), 0.0), end
         for c in range(d + 1, columns):
             squares, spread = _with_candidate(ev.real, c, d, joint)
             ev.fresh[ev.whole[COLUMNS, c], 0] += _likelihood(ev.real, c, d + 1, squares, spread)
         for i in range(splits):
-            ev.fresh[ev.whole[SPLITS, i], 0] += _over_cells(ev, i, d, joint)
+            node = as_int(ev.whole[SPLITS, i])
+            ev.fresh[node, 0] += _over_cells(ev, node, d, joint)
     return total
 
 
@@ -57,7 +67,7 @@ def survey(
 def _pool(ev: Evidence, d: int, columns: int, joint: bool) -> float:
     """Find the pooled variances, and on the way the results for no factors."""
     matrix, nodes, total = ev.real, ev.whole[COLUMNS], ev.xlogx[ev.rows] if joint else 0.0
-    matrix[0, 0], matrix[_INVERSE, 0] = ev.rows, 1 / ev.rows
+    matrix[0, 0], matrix[INVERSE, 0] = ev.rows, 1 / ev.rows
     for c in range(1, columns):
         a, products = min(c, d + 1), ev.products[ev.place[nodes[c]]]
         matrix[c, 0] = 0
@@ -68,7 +78,7 @@ def _pool(ev: Evidence, d: int, columns: int, joint: bool) -> float:
             squares = matrix[c, c]
         else:
             squares, spread = _with_candidate(matrix, c, d, joint)
-        matrix[_POOLED, c] = max(squares, FLOOR * spread) / ev.rows if spread > 0 else 1.0
+        matrix[POOLED, c] = max(squares, FLOOR * spread) / ev.rows if spread > 0 else 1.0
         fit = _likelihood(matrix, c, a, 0.0, 0.0)
         if c > d:
             ev.fresh[nodes[c], 0] = fit
@@ -78,15 +88,13 @@ def _pool(ev: Evidence, d: int, columns: int, joint: bool) -> float:
 
 
 @helper
-def _over_cells(ev: Evidence, i: int, d: int, joint: bool) -> float:
+def _over_cells(ev: Evidence, node: int, d: int, joint: bool) -> float:
+    complete(ev, node)
     total = 0.0
-    for start in range(as_int(ev.whole[FIRST, i]), as_int(ev.whole[FIRST, i + 1]), cell_width(d)):
-        sums, at = ev.cells[start:], 1
-        if sums[0]:
-            for a in range(d + 1):
-                for b in range(a + 1):
-                    ev.real[a, b], at = sums[at], at + 1
-            total += _own(ev, d, joint, as_int(sums[0]), _PRECISE)
+    for level in range(ev.levels[node]):
+        distinct = take_cell(ev, ev.whole[FIRST, node] + level, d)
+        if distinct:
+            total += _own(ev, d, joint, distinct, _PRECISE)
     return total
 
 
@@ -94,9 +102,9 @@ def _over_cells(ev: Evidence, i: int, d: int, joint: bool) -> float:
 def _own(ev: Evidence, d: int, joint: bool, distinct: int, precise: float) -> float:
     """The result for the sums in `ev.real`. As many columns as there are distinct rows fit any other."""
     matrix, size = ev.real, as_int(ev.real[0, 0] + 0.5)
-    matrix[0, 0], matrix[_INVERSE, 0], total = size, 1 / size, ev.xlogx[size] if joint else 0.0
+    matrix[0, 0], matrix[INVERSE, 0], total = size, 1 / size, ev.xlogx[size] if joint else 0.0
     for a in range(1, d + 1):
-        raw = matrix[a, a]
+        raw = matrix[SPREAD, a]
         spread = _eliminate(matrix, a, a)
         if precise and a < distinct and matrix[a, a] <= precise * raw:
             return np.nan
@@ -112,25 +120,25 @@ def _with_candidate(matrix: np.ndarray, c: int, d: int, joint: bool) -> tuple[fl
     spread, line = _eliminate(matrix, c, d + 1), matrix[c]
     if joint:
         return line[d + 1], spread
-    left = line[d + 1] + line[d] ** 2 * matrix[_INVERSE, d]
-    return matrix[d, d] - (line[d] ** 2 / left if left > FLOOR * spread else 0.0), matrix[_SPREAD, d]
+    left = line[d + 1] + line[d] ** 2 * matrix[INVERSE, d]
+    return matrix[d, d] - (line[d] ** 2 / left if left > FLOOR * spread else 0.0), matrix[SPREAD, d]
 
 
 @helper
 def _eliminate(matrix: np.ndarray, c: int, a: int) -> float:
-    """One line of an LDLᵀ factor: take columns 0 to a − 1 out of c. Returns its sum of squares about its mean."""
-    line, inverse = matrix[c], matrix[_INVERSE]
+    """A line of an LDLᵀ factor: take columns 0 to a − 1 out of c. Returns its squares about its mean."""
+    line, inverse = matrix[c], matrix[INVERSE]
     spread = line[a] - line[0] ** 2 * inverse[0]
     for b in range(a):
         for j in range(b):
             line[b] -= line[j] * matrix[b, j] * inverse[j]
         line[a] -= line[b] ** 2 * inverse[b]
-    inverse[c], matrix[_SPREAD, c] = 1 / line[a] if line[a] > FLOOR * spread else 0.0, spread
+    inverse[c], matrix[SPREAD, c] = 1 / line[a] if line[a] > FLOOR * spread else 0.0, spread
     return spread
 
 
 @helper
 def _likelihood(matrix: np.ndarray, c: int, coefficients: int, squares: float, spread: float) -> float:
     size = matrix[0, 0]
-    variance = squares / size if squares > FLOOR * spread and size > coefficients + 1 else matrix[_POOLED, c]
+    variance = squares / size if squares > FLOOR * spread and size > coefficients + 1 else matrix[POOLED, c]
     return -0.5 * size * (math.log(2 * math.pi * variance) + 1)
