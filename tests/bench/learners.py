@@ -57,15 +57,20 @@ def half_continuous(name, rows):
     return table
 
 
+def compare(title, table, network, learners):
+    truth = bnvar.examples.network(network)
+    with on_one_core(), bnlearn.holding(table) as peer:
+        for learner in learners:
+            row(title, learner, *taking_turns(bnvar.Dataset(table), truth, learner, peer))
+
+
 def against_bnlearn():
     header(
         "Table", "Learner", "bnvar, ms", "bnlearn, ms", "Ratio", "Wrong edges, bnvar", "Wrong edges, bnlearn"
     )
     for name, rows in TABLES:
-        table, truth = bnvar.examples.sample(name, rows=rows, seed=0), bnvar.examples.network(name)
-        with on_one_core(), bnlearn.holding(table) as peer:
-            for learner in SHARED:
-                row(f"{name} {rows:,}", learner, *taking_turns(bnvar.Dataset(table), truth, learner, peer))
+        compare(f"{name} {rows:,}", bnvar.examples.sample(name, rows=rows, seed=0), name, SHARED)
+    compare("mixed alarm 5,000", half_continuous("alarm", 5000), "alarm", ["hc", "tabu", "pc"])
 
 
 def agrum(frame):

@@ -127,6 +127,14 @@ def test_scans_of_a_resample_with_lost_levels_and_constant_or_collinear_columns(
     check(frame, random.choice(kept, 300), random, scans=40, tolerance=1e-4)
 
 
+def test_a_group_of_few_rows_drawn_often_is_an_exact_fit_however_ill_conditioned():
+    random = np.random.default_rng(0)
+    frame = mixed_table(random, [40], 5, 160)
+    frame["d0"] = pd.Categorical(np.arange(160) // 4)
+    frame["c1"] = frame.c0 + 1e-3 * frame.c1
+    check(frame, np.repeat(np.arange(160), 3), random, scans=25, tolerance=1e-2)
+
+
 def test_groups_far_apart_keep_their_precision():
     random = np.random.default_rng(1)
     frame = mixed_table(random, [3, 2], 3, 600)

@@ -52,10 +52,11 @@ def survey(
         end = as_int(ev.whole[ENDS, group])
         if end == start:
             continue
-        add_up(ev, ev.whole[ORDER, start:], end - start, d, columns, cells)
-        total, start = total + _own(ev, d, joint, as_int(d + 1), 0.0), end
+        distinct = end - start
+        add_up(ev, ev.whole[ORDER, start:], distinct, d, columns, cells)
+        total, start = total + _own(ev, d, joint, distinct, 0.0), end
         for c in range(d + 1, columns):
-            squares, spread = _with_candidate(ev.real, c, d, joint)
+            squares, spread = _with_candidate(ev.real, c, d, joint, distinct)
             ev.fresh[ev.whole[COLUMNS, c], 0] += _likelihood(ev.real, c, d + 1, squares, spread)
         for i in range(splits):
             node = as_int(ev.whole[SPLITS, i])
@@ -67,17 +68,17 @@ def survey(
 def _pool(ev: Evidence, d: int, columns: int, joint: bool) -> float:
     """Find the pooled variances, and on the way the results for no factors."""
     matrix, nodes, total = ev.real, ev.whole[COLUMNS], ev.xlogx[ev.rows] if joint else 0.0
-    matrix[0, 0], matrix[INVERSE, 0] = ev.rows, 1 / ev.rows
+    matrix[0, 0], matrix[INVERSE, 0], distinct = ev.rows, 1 / ev.rows, len(ev.table)
     for c in range(1, columns):
         a, products = min(c, d + 1), ev.products[ev.place[nodes[c]]]
         matrix[c, 0] = 0
         for b in range(1, a + 1):
             matrix[c, b] = products[ev.place[nodes[b if b < a else c]]]
         if c <= d:
-            spread = _eliminate(matrix, c, a)
+            spread = _eliminate(matrix, c, a, distinct)
             squares = matrix[c, c]
         else:
-            squares, spread = _with_candidate(matrix, c, d, joint)
+            squares, spread = _with_candidate(matrix, c, d, joint, distinct)
         matrix[POOLED, c] = max(squares, FLOOR * spread) / ev.rows if spread > 0 else 1.0
         fit = _likelihood(matrix, c, a, 0.0, 0.0)
         if c > d:
@@ -100,24 +101,23 @@ def _over_cells(ev: Evidence, node: int, d: int, joint: bool) -> float:
 
 @helper
 def _own(ev: Evidence, d: int, joint: bool, distinct: int, precise: float) -> float:
-    """The result for the sums in `ev.real`. As many columns as there are distinct rows fit any other."""
+    """The result for the sums in `ev.real`."""
     matrix, size = ev.real, as_int(ev.real[0, 0] + 0.5)
     matrix[0, 0], matrix[INVERSE, 0], total = size, 1 / size, ev.xlogx[size] if joint else 0.0
     for a in range(1, d + 1):
         raw = matrix[SPREAD, a]
-        spread = _eliminate(matrix, a, a)
+        spread = _eliminate(matrix, a, a, distinct)
         if precise and a < distinct and matrix[a, a] <= precise * raw:
             return np.nan
         if joint or a == d:
-            squares = matrix[a, a] if a < distinct else 0.0
-            total += _likelihood(matrix, a, a, squares, max(spread, 0.0))
+            total += _likelihood(matrix, a, a, matrix[a, a], max(spread, 0.0))
     return total
 
 
 @helper
-def _with_candidate(matrix: np.ndarray, c: int, d: int, joint: bool) -> tuple[float, float]:
+def _with_candidate(matrix: np.ndarray, c: int, d: int, joint: bool, distinct: int) -> tuple[float, float]:
     """The residual and total sums of squares of column c, if `joint`, or else of d with c as a regressor."""
-    spread, line = _eliminate(matrix, c, d + 1), matrix[c]
+    spread, line = _eliminate(matrix, c, d + 1, distinct), matrix[c]
     if joint:
         return line[d + 1], spread
     left = line[d + 1] + line[d] ** 2 * matrix[INVERSE, d]
@@ -125,14 +125,17 @@ def _with_candidate(matrix: np.ndarray, c: int, d: int, joint: bool) -> tuple[fl
 
 
 @helper
-def _eliminate(matrix: np.ndarray, c: int, a: int) -> float:
+def _eliminate(matrix: np.ndarray, c: int, a: int, distinct: int) -> float:
     """A line of an LDLᵀ factor: take columns 0 to a − 1 out of c. Returns its squares about its mean."""
-    line, inverse = matrix[c], matrix[INVERSE]
+    line, inverse, rank = matrix[c], matrix[INVERSE], 0
     spread = line[a] - line[0] ** 2 * inverse[0]
     for b in range(a):
         for j in range(b):
             line[b] -= line[j] * matrix[b, j] * inverse[j]
         line[a] -= line[b] ** 2 * inverse[b]
+        rank += inverse[b] > 0
+    if rank >= distinct:  # so many columns fit any other, whatever rounding leaves
+        line[a] = 0
     inverse[c], matrix[SPREAD, c] = 1 / line[a] if line[a] > FLOOR * spread else 0.0, spread
     return spread
 
