@@ -52,7 +52,7 @@ class Evidence(NamedTuple):
     distinct: np.ndarray = np.empty((0, 0), np.uint16)  # node × distinct row; see `tallies`
     drawn: np.ndarray = np.empty(0, np.uint64)  # the numbers of those rows
     columns: np.ndarray = np.empty(0, np.int64)  # each node's in `codes`, or −1 once it is in `distinct`
-    products: np.ndarray = np.empty((0, 0))  # of a mixed table's continuous nodes; see `moments` for the rest
+    products: np.ndarray = np.empty((0, 0))  # this and the next three: see `moments.room_for`
     table: np.ndarray = np.empty((0, 0))
     lines: np.ndarray = np.empty((0, 0))
     cells: np.ndarray = np.empty((0, 0))

@@ -8,7 +8,7 @@ import numpy as np
 from bnvar._jit import as_int, helper
 from bnvar.learners._kernels.evidence import NOBODY, Evidence
 
-# Lines of `whole` that `sort` fills. Like any that `refine` is given, the first has its sizes after it.
+# Lines of `whole` that `sort` fills, and the first that it leaves. Line 1 is for the sizes from `refine`.
 _GROUP, ORDER, ENDS, FREE = 0, 2, 3, 4
 
 

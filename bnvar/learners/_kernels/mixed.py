@@ -64,12 +64,8 @@ def _recall(
     ev: Evidence, k: int, d: int, joint: bool, candidates: np.ndarray, n: int, out: np.ndarray, to: int
 ) -> float:
     """As `survey` gives them, for the first k nodes of `ev.pending`. The candidates' go to out[:, to]."""
-    last, columns, splits, own = (
-        np.uint64(len(ev.keys) - 1),
-        d + 1,
-        as_int(0),
-        _key(ev, k, d, joint, as_int(NOBODY)),
-    )
+    last, own = np.uint64(len(ev.keys) - 1), _key(ev, k, d, joint, as_int(NOBODY))
+    columns, splits = d + 1, as_int(0)
     for i in range(n):
         y = candidates[i]
         key = _key(ev, k, d, joint, y)

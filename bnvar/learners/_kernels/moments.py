@@ -36,7 +36,8 @@ def room_for(
     times = np.bincount(rows)
     distinct, p, counted = np.flatnonzero(times), values.shape[1], levels * (levels <= MOST_LEVELS)
     codes, first = codes.take(distinct, axis=1), np.append(0, counted.cumsum())
-    few = codes[counted[levels > 0] > 0]
+    few = codes[counted[levels > 0] > 0]  # the columns that split a group, whose levels are the cells
+    # A last column of zeros has the two levels _GROUP and _SPARE.
     bits = one_hot(np.pad(few, [(0, 1), (0, 0)]), np.append(np.unique(first), first[-1] + 2))
     whole = np.zeros((_WHOLE_ROWS, max(len(distinct), first[-1], len(levels)) + 8), np.uint32)
     commonest = first.copy()
@@ -47,13 +48,13 @@ def room_for(
     table[:, :p], table[:, p] = values.take(distinct, axis=0), np.sqrt(times[distinct])
     return {
         "codes": codes,
-        "bits": bits,
-        "table": table,
+        "bits": bits,  # word × row: the cells that a row is in
+        "table": table,  # row × continuous node, and then the root
         "values": table[:, : p + 1].T.copy(),
-        "products": centred_products(values, rows),
+        "products": centred_products(values, rows),  # over all rows
         "cells": np.zeros((first[-1] + 2, _TERMS)),
-        "lines": lines[len(bits) :],
-        "blocks": lines[None, : len(bits)].view(np.uint64),
+        "lines": lines[len(bits) :],  # a chunk's terms, and then its columns
+        "blocks": lines[None, : len(bits)].view(np.uint64),  # a chunk's bits
         "masks": np.empty((2, 2 << len(distinct).bit_length()), np.uint64),
         "whole": whole,
         "real": np.zeros((2 * (p + 5), width + 1)),
