@@ -12,6 +12,7 @@ from bnvar.learners._criteria import SCORES, TESTS
 from bnvar.learners._kernels import (
     bitsets,
     gaussian,
+    grouping,
     mixed,
     moments,
     packing,
@@ -83,7 +84,7 @@ def evidence_for(
         *shared,
         *tables,
         codes=table.codes.take(resample.rows, axis=1),
-        masks=np.empty((2, 2 << size.bit_length()), np.uint64),
+        masks=grouping.hash_table(size),
         whole=np.empty((rows.WHOLE_ROWS, size), np.uint32),
     )
 

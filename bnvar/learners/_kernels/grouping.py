@@ -12,6 +12,11 @@ from bnvar.learners._kernels.evidence import NOBODY, Evidence
 _GROUP, ORDER, ENDS, FREE = 0, 2, 3, 4
 
 
+def hash_table(rows: int) -> np.ndarray:
+    """The `masks` that `refine` needs: keys and their numbers, at most half full."""
+    return np.empty((2, 2 << rows.bit_length()), np.uint64)
+
+
 @helper
 def refine(ev: Evidence, source: int, groups: int, node: int, target: int) -> int:
     """Split the groups by a node's levels, and return how many occur. They are numbered as they are met."""

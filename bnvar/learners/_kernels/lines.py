@@ -60,8 +60,7 @@ def _dot(_context: Any, left: Any, right: Any, length: Any) -> Any:
         b, (*arrays, length) = w.builder, w.arguments
         total = cgutils.alloca_once_value(b, SUMS(None))
         with _in_eights(w, length) as (at, _):
-            pair = (b.load(_eight(w, array.data, at), align=8) for array in arrays)
-            b.store(w.call("llvm.fmuladd.v8f64", SUMS, *pair, b.load(total)), total)
+            w.add_product(total, *(b.load(_eight(w, array.data, at), align=8) for array in arrays))
         found = w.call("llvm.vector.reduce.fadd.v8f64", SUMS.element, SUMS.element(-0.0), b.load(total))
         found.fastmath.add("reassoc")
         return found
@@ -91,7 +90,7 @@ def _cross(
             cells = b.load(_eight(w, _line(w, table, w.item(rows, loop.index)), column), align=8)
             own = b.fmul(b.fsub(cells, less), root)
             for slot, other in zip(slots, [own, *four], strict=True):
-                b.store(w.call("llvm.fmuladd.v8f64", SUMS, own, other, b.load(slot)), slot)
+                w.add_product(slot, own, other)
         squares = b.select(cgutils.is_true(b, first), SUMS(None), b.load(slots[0]))
         for j, total in zip([INT64(0), *numbers[1:]], [squares, *map(b.load, slots[1:])], strict=True):
             slot = _eight(w, _line(w, out, j), column)

@@ -68,15 +68,17 @@ def _recall(
     columns, splits = d + 1, as_int(0)
     for i in range(n):
         y = candidates[i]
+        if y == NOBODY:
+            continue
         key = _key(ev, k, d, joint, y)
-        if y != NOBODY:
-            ev.fresh[y, 0] = ev.known[key & last] if ev.keys[key & last] == key else np.nan
-            if ev.keys[key & last] == key:
-                continue
-            if not ev.levels[y]:
-                ev.whole[COLUMNS, columns], columns = y, columns + 1
-            elif ev.levels[y] <= MOST_LEVELS and d <= MOST_REGRESSORS:
-                ev.whole[SPLITS, splits], splits = y, splits + 1
+        if ev.keys[key & last] == key:
+            ev.fresh[y, 0] = ev.known[key & last]
+        elif not ev.levels[y]:
+            ev.whole[COLUMNS, columns], columns = y, columns + 1
+        elif ev.levels[y] <= MOST_LEVELS and d <= MOST_REGRESSORS:
+            ev.whole[SPLITS, splits], splits = y, splits + 1
+        else:
+            ev.fresh[y, 0] = np.nan
     alone = ev.known[own & last]
     if ev.keys[own & last] != own or columns > d + 1 or splits:
         alone = survey(ev, ev.pending, k, d, columns, splits, joint)

@@ -13,7 +13,7 @@ import numpy as np
 
 from bnvar._jit import as_int, helper
 from bnvar.learners._kernels.evidence import Evidence
-from bnvar.learners._kernels.grouping import FREE
+from bnvar.learners._kernels.grouping import FREE, hash_table
 from bnvar.learners._kernels.lines import cross, dot, fetch, product, sum_where
 from bnvar.learners._kernels.packing import one_hot
 from bnvar.learners._kernels.products import centred_products
@@ -55,7 +55,7 @@ def room_for(
         "cells": np.zeros((first[-1] + 2, _TERMS)),
         "lines": lines[len(bits) :],  # a chunk's terms, and then its columns
         "blocks": lines[None, : len(bits)].view(np.uint64),  # a chunk's bits
-        "masks": np.empty((2, 2 << len(distinct).bit_length()), np.uint64),
+        "masks": hash_table(len(distinct)),
         "whole": whole,
         "real": np.zeros((2 * (p + 5), width + 1)),
     }

@@ -96,7 +96,7 @@ def _products(_context: Any, chunk: Any, rows: Any, width: Any, first: Any, out:
                 for (i, j), slot in sums.items():
                     left = w.spread(b.load(cell(chunk, loop.index, first, i)))
                     right = b.load(b.bitcast(cell(chunk, loop.index, start, j), SUMS.as_pointer()), align=8)
-                    b.store(w.call("llvm.fmuladd.v8f64", SUMS, left, right, b.load(slot)), slot)
+                    w.add_product(slot, left, right)
             for at, place in places.items():
                 b.store(b.load(sums[at]), place, align=8)
 

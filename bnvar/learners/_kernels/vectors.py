@@ -48,6 +48,9 @@ class Writer:
         add = self.builder.fadd if value.type == SUMS else self.builder.add
         self.builder.store(add(self.builder.load(slot), value), slot)
 
+    def add_product(self, slot: Any, left: Any, right: Any) -> None:
+        self.builder.store(self.call("llvm.fmuladd.v8f64", SUMS, left, right, self.builder.load(slot)), slot)
+
     def look_up(self, table: Any, indices: Any) -> Any:
         """Most indices are below 16, and two registers hold that much of the table. It must be so long."""
         if not self.wide:
