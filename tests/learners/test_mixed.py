@@ -135,6 +135,13 @@ def test_a_group_of_few_rows_drawn_often_is_an_exact_fit_however_ill_conditioned
     check(frame, np.repeat(np.arange(160), 3), random, scans=25, tolerance=1e-2)
 
 
+@pytest.mark.parametrize("given, freedom", [([], 6), (["c0"], 18), (["c0", "c1"], 36), (["c0", "d2"], 36)])
+def test_between_two_factors_the_given_nodes_means_and_covariances_are_free_too(given, freedom):
+    """Each of the (3 − 1)(4 − 1) interactions has a probability, and d means and d(d + 1)/2 covariances."""
+    frame = mixed_table(np.random.default_rng(2), [3, 4, 2], 2, 2000)
+    assert bnvar.ci_test(frame, "d0", "d1", given).df == freedom
+
+
 def test_groups_far_apart_keep_their_precision():
     random = np.random.default_rng(1)
     frame = mixed_table(random, [3, 2], 3, 600)
