@@ -15,6 +15,7 @@ lint: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	npm --prefix js run check
 
 bench: .venv/.bench  ## Time bnvar beside its peers; see docs/benchmarks.md

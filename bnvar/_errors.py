@@ -5,11 +5,6 @@ from __future__ import annotations
 import sys
 import warnings
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from bnvar._results.comparison import Comparison
-    from bnvar._results.ensemble import Ensemble
 
 
 class DataError(ValueError):
@@ -27,27 +22,6 @@ class DataWarning(UserWarning):
 
 class FileError(ValueError):
     """A file that is no `.bnvar` file, is damaged, or comes from a newer release."""
-
-
-class ReplicateError(RuntimeError):
-    """A learner raised on replicate number `replicate`. `ensemble` holds the ones before it, if any."""
-
-    comparison: Comparison | None = None  # in `compare`: all that was finished
-
-    def __init__(self, message: str, *, replicate: int = 0, ensemble: Ensemble | None = None) -> None:
-        super().__init__(message)
-        self.replicate = replicate
-        self.ensemble = ensemble
-
-
-class Interrupted(KeyboardInterrupt):
-    """A run was interrupted. `ensemble` holds the replicates that were finished, if any."""
-
-    comparison: Comparison | None = None  # in `compare`: all that was finished
-
-    def __init__(self, message: str, *, ensemble: Ensemble | None = None) -> None:
-        super().__init__(message)
-        self.ensemble = ensemble
 
 
 def warn(message: str, category: type[Warning] = DataWarning) -> None:

@@ -75,7 +75,7 @@ def network(name: str) -> DiscreteBayesianNetwork | LinearGaussianBayesianNetwor
 
 def sample(name: str, *, rows: int = 1000, seed: int | None = None) -> pd.DataFrame:
     """Independent rows drawn from the network. The same seed gives the same table."""
-    from bnvar._running.models import from_pgmpy
+    from bnvar._model.pgmpy import from_pgmpy
 
     name, rows, seed = choice("name", name, names()), whole("rows", rows), seed_or_drawn(seed)
     return from_pgmpy(_model(name)).sample(rows, seed)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import typer
 
-from bnvar._errors import ReplicateError
+from bnvar._drivers.errors import ReplicateError
 
 
 @contextmanager

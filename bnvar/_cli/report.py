@@ -19,7 +19,7 @@ def report(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")] = False,
 ) -> None:
     """Write the pictures and tables of a saved result as one HTML page that needs no other file."""
-    from bnvar._files import load
+    from bnvar._drivers.loading import load
     from bnvar.plot._report import page
 
     target = output or result.with_suffix(".html")

@@ -13,11 +13,12 @@ from scipy import sparse
 
 from bnvar import _limits
 from bnvar._checks import choice, number, whole
+from bnvar._edges import indicators
+from bnvar._edges.pairs import Edge, Pairs
 from bnvar._errors import listing, warn
-from bnvar._results import hypotheses, marks, summaries
+from bnvar._results import hypotheses, summaries
 from bnvar._results.bounds import Bounds
 from bnvar._results.edge_sample import EdgeSample
-from bnvar._results.pairs import Edge, Pairs
 from bnvar._results.variability import MEASURES, measures_of
 from bnvar._stats import intervals
 from bnvar._stats.moments import Moments
@@ -53,7 +54,7 @@ class Analyses(EdgeSample):
             raise ValueError(f"first and second share {listing(shared)}. Put each edge in one of them.")
         both = self._pairs.parse("edges", one.edges() + other.edges())
         _limits.require_dense(len(both), len(both), "Σ")
-        x = marks.indicators(self._graphs, both)
+        x = indicators.present(self._contents.graphs, both)
         return hypotheses.independence_test(x, both.index(), len(one), draws, seed)
 
     def bounds(self, first: Edge, second: Edge) -> Bounds:
@@ -96,7 +97,7 @@ class Analyses(EdgeSample):
 
     def connection_probability(self, u: Hashable, v: Hashable) -> float:
         """The share of graphs in which some path, in any direction, joins u and v."""
-        i, j, graphs = self._pairs.number(u), self._pairs.number(v), self._graphs
+        i, j, graphs = self._pairs.number(u), self._pairs.number(v), self._contents.graphs
         n, m = graphs.n, len(graphs)
         ends = np.divmod(graphs.arcs, n) + graphs.owners * n  # all the graphs side by side, as one
         union = sparse.coo_array((np.ones(ends.shape[1], bool), tuple(ends)), shape=(m * n, m * n))
@@ -105,19 +106,29 @@ class Analyses(EdgeSample):
 
     def blanket_probability(self, u: Hashable, v: Hashable) -> float:
         """The share of graphs with u in the Markov blanket of v: they are joined, or share a child."""
-        direct = marks.indicators(self._graphs, self._pairs.parse("The pair", [(u, v)])).toarray()[:, 0] > 0
+        direct = (
+            indicators.present(self._contents.graphs, self._pairs.parse("The pair", [(u, v)])).toarray()[:, 0]
+            > 0
+        )
         n, ends = self._pairs.n, [self._pairs.number(u), self._pairs.number(v)]
         others = np.setdiff1d(np.arange(n), ends)
         first, second = (
-            marks.marks(self._graphs, Pairs(self._pairs.nodes, end * n + others)) == marks.FORWARD
+            indicators.directions(self._contents.graphs, Pairs(self._pairs.nodes, end * n + others))
+            == indicators.FORWARD
             for end in ends
         )
         return float(np.mean(direct | (first.multiply(second).sum(axis=1) > 0)))
 
     def error(self, truth: Any) -> summaries.Error:
         """The distance on W to a true graph: a networkx graph, a pgmpy network or a list of arcs."""
-        true = marks.marks(self._pairs.truth(truth), self._pairs, self._knowledge).toarray()[0]
-        p, t, found = self._moments.p, true > 0, marks.marks(self._graphs, self._pairs, self._knowledge)
+        true = indicators.directions(
+            self._pairs.truth(truth), self._pairs, self._contents.knowledge
+        ).toarray()[0]
+        p, t, found = (
+            self._moments.p,
+            true > 0,
+            indicators.directions(self._contents.graphs, self._pairs, self._contents.knowledge),
+        )
         missed, false = float((1 - p[t]).sum()), float(p[~t].sum())
         expected = true[found.indices]
         misdirected = np.count_nonzero((expected > 0) & (expected != found.data)) / len(self)

@@ -15,9 +15,14 @@ import pandas as pd
 from bnvar._checks import choice, seed_or_drawn
 from bnvar._display import Report, count, figure, span
 from bnvar._errors import listing
+from bnvar._files.archive import Document, Opened, require, write
+from bnvar._files.entries import checked_arcs, from_entry, to_entry
 from bnvar._graphs import Graphs, to_networkx
+from bnvar._labels import from_json, to_json
 from bnvar._results.analyses import measure_columns
+from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
+from bnvar._results.preview import preview
 from bnvar._results.variability import MEASURES, MONTE_CARLO
 from bnvar._stats import intervals
 from bnvar._stats.moments import Moments
@@ -104,7 +109,7 @@ class Comparison(Report):
             (label, e.settings.sample_size if e.settings else None): _aligned(e, label, first, name)
             for label, e in ensembles.items()
         }
-        return cls(keyed, bool(paired), None if truth is None else first._pairs.truth(truth))
+        return cls(keyed, bool(paired), None if truth is None else contents(first).pairs.truth(truth))
 
     @property
     def labels(self) -> list[Hashable]:
@@ -121,14 +126,6 @@ class Comparison(Report):
     @property
     def _first(self) -> Ensemble:
         return next(iter(self._ensembles.values()))
-
-    def _named(self) -> list[tuple[str, Ensemble]]:
-        """Each ensemble under a name to show."""
-        several = len(self.labels) < len(self)
-        return [
-            (f"{label} at {size:,} rows" if several else str(label), e)
-            for (label, size), e in self._ensembles.items()
-        ]
 
     def __len__(self) -> int:
         return len(self._ensembles)
@@ -157,7 +154,12 @@ class Comparison(Report):
     def _table(self) -> pd.DataFrame:
         rows, truth = [], self.truth
         for (label, size), e in self._ensembles.items():
-            row = {"learner": label, "sample_size": size, "replicates": len(e), **measure_columns(e._moments)}
+            row = {
+                "learner": label,
+                "sample_size": size,
+                "replicates": len(e),
+                **measure_columns(contents(e).moments),
+            }
             row["seconds"] = np.nan if e.seconds is None else e.seconds
             if truth is not None:
                 error = e.error(truth)
@@ -169,7 +171,7 @@ class Comparison(Report):
     def difference(self, a: Any, b: Any, measure: str = "total", *, seed: int | None = None) -> Difference:
         """a minus b, each a label or (label, size), in a measure, "mean_hamming" or "mean_edges"."""
         name, chosen = choice("measure", measure, _QUANTITIES), seed_or_drawn(seed)
-        (first, ours), (second, theirs) = (_jackknifed(self[key]._moments, name) for key in (a, b))
+        (first, ours), (second, theirs) = (_jackknifed(contents(self[key]).moments, name) for key in (a, b))
         value, interval, random = first - second + 0.0, None, np.random.default_rng(chosen)
         if min(len(ours), len(theirs)) > 1 and (name != "generalized" or first or second):
             if self.paired:
@@ -178,19 +180,19 @@ class Comparison(Report):
                 means = intervals.resampled_means(ours, random) - intervals.resampled_means(theirs, random)
             low, high = intervals.percentiles(means, min(len(ours), len(theirs)))
             interval = min(low, value) + 0.0, max(high, value) + 0.0
-        names = {id(e): shown for shown, e in self._named()}
+        names = {id(e): shown for shown, e in named(self)}
         return Difference(names[id(self[a])], names[id(self[b])], name, value, interval, self.paired, chosen)
 
     def edge_differences(self, a: Any, b: Any) -> pd.DataFrame:
         """A row for each pair of W: its two probabilities, and a minus b with an interval."""
-        ours, theirs = self[a]._moments, self[b]._moments
+        ours, theirs = contents(self[a]).moments, contents(self[b]).moments
         if self.paired:
             both = np.bincount(ours.x.multiply(theirs.x).indices, minlength=ours.k)
             low, high = intervals.paired_proportions(ours.counts - both, theirs.counts - both, ours.m)
         else:
             low, high = intervals.free_proportions(ours.counts, ours.m, theirs.counts, theirs.m)
         gap = ours.p - theirs.p
-        return self[a]._pairs.frame(
+        return contents(self[a]).pairs.frame(
             first=ours.p,
             second=theirs.p,
             difference=gap,
@@ -201,10 +203,10 @@ class Comparison(Report):
     def select(self, edges: Any) -> Comparison:
         """All the ensembles on one smaller W. "observed" and "varying" judge by all their graphs together."""
         if isinstance(edges, str):
-            counts = sum(e._moments.counts for e in self._ensembles.values())
+            counts = sum(contents(e).moments.counts for e in self._ensembles.values())
             everywhere = sum(map(len, self._ensembles.values()))
             varying = choice("edges", edges, ["observed", "varying"]) == "varying"
-            edges = self._first._pairs.edges(
+            edges = contents(self._first).pairs.edges(
                 np.flatnonzero((counts > 0) & (counts < everywhere + (not varying)))
             )
         edges = self._first.select(edges).pairs
@@ -214,9 +216,34 @@ class Comparison(Report):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a `.bnvar` file, which `bnvar.load` reads."""
-        from bnvar._files import save
+        write(path, self._document())
 
-        save(self, path)
+    def _document(self, *, polish: bool = True) -> Document:
+        arrays: dict[str, np.ndarray] = {}
+        entries = [
+            {"label": to_json(label), "sample_size": size, **to_entry(contents(ensemble), str(i), arrays)}
+            for i, ((label, size), ensemble) in enumerate(self._ensembles.items())
+        ]
+        truth = None if self._truth is None else self._truth.arcs.tolist()
+        manifest = {"kind": "comparison", "paired": self.paired, "truth": truth, "ensembles": entries}
+        return Document(
+            manifest, arrays, preview([(name, contents(e)) for name, e in named(self)], polish=polish)
+        )
+
+    @classmethod
+    def _from_file(cls, file: Opened) -> Comparison:
+        entries, paired, arcs = (
+            file.manifest["ensembles"],
+            bool(file.manifest["paired"]),
+            file.manifest["truth"],
+        )
+        ensembles = [Ensemble(from_entry(file, str(i), entry)) for i, entry in enumerate(entries)]
+        first, n = ensembles[0], len(ensembles[0].nodes)
+        require(all(e.k == first.k for e in ensembles), "its ensembles have different pairs")
+        require(not paired or all(len(e) == len(first) for e in ensembles), "its pairs are incomplete")
+        keys = [(from_json(entry["label"]), entry["sample_size"]) for entry in entries]
+        truth = None if arcs is None else Graphs.of(n, [checked_arcs(np.array(arcs, np.int64), n)])
+        return cls(dict(zip(keys, ensembles, strict=True)), paired, truth)
 
     def _report(self) -> tuple[str, pd.DataFrame, Iterable[str]]:
         table = self._table
@@ -234,6 +261,20 @@ class Comparison(Report):
         return heading, shown, [hint, MONTE_CARLO, *notes]
 
 
+def members(comparison: Comparison) -> Mapping[Key, Ensemble]:
+    """Each ensemble under its label and sample size."""
+    return comparison._ensembles
+
+
+def named(comparison: Comparison) -> list[tuple[str, Ensemble]]:
+    """Each ensemble under a name to show."""
+    several = len(comparison.labels) < len(comparison)
+    return [
+        (f"{label} at {size:,} rows" if several else str(label), e)
+        for (label, size), e in members(comparison).items()
+    ]
+
+
 class _NoSuchKey(KeyError, ValueError):
     __str__ = ValueError.__str__
 
@@ -242,10 +283,10 @@ def _aligned(ensemble: Ensemble, label: Hashable, first: Ensemble, name: Hashabl
     """With the pairs in the order of the first."""
     if odd := list({*ensemble.nodes} ^ {*first.nodes}):
         raise ValueError(f"{name!r} and {label!r} must have the same nodes, but only one has {listing(odd)}.")
-    if ensemble.nodes == first.nodes and ensemble._pairs.chosen is first._pairs.chosen:
+    if ensemble.nodes == first.nodes and contents(ensemble).pairs.chosen is contents(first).pairs.chosen:
         return ensemble
-    pairs = ensemble._pairs.parse("W", first.pairs)
-    if ensemble.k != first.k or (ensemble._pairs.locate(*pairs.ends()) < 0).any():
+    pairs = contents(ensemble).pairs.parse("W", first.pairs)
+    if ensemble.k != first.k or (contents(ensemble).pairs.locate(*pairs.ends()) < 0).any():
         raise ValueError(
             f"{name!r} and {label!r} look at different pairs ({first.k:,} and {ensemble.k:,}), and every "
             "measure depends on W. Compare them first, and then call select() on the comparison."

@@ -7,8 +7,8 @@ import itertools
 import networkx as nx
 import numpy as np
 
+from bnvar._edges.pairs import Pairs
 from bnvar._labels import sort_key
-from bnvar._results.pairs import Pairs
 from bnvar.learners._knowledge import Knowledge
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,30 +13,22 @@ import pandas as pd
 
 from bnvar import _limits
 from bnvar._checks import choice, number, whole
-from bnvar._graphs import Graphs, to_networkx
-from bnvar._results import marks
+from bnvar._edges import indicators
+from bnvar._edges.contents import Contents
+from bnvar._edges.pairs import Edge, Pairs
+from bnvar._graphs import to_networkx
 from bnvar._results.consensus import consensus
-from bnvar._results.pairs import Edge, Pairs
 from bnvar._results.variability import Variability, variability_of
-from bnvar._running.settings import Settings
-from bnvar._running.source import Source
 from bnvar._stats import moments
 from bnvar._stats.intervals import wilson
-from bnvar.learners._knowledge import Knowledge
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EdgeSample:
-    _graphs: Graphs
-    _pairs: Pairs
-    _knowledge: Knowledge
-    _settings: Settings | None = None
-    _seconds: np.ndarray | None = None  # of each replicate
-    _notes: tuple[str, ...] = ()
-    _source: Source | None = None
+    _contents: Contents
 
     def __len__(self) -> int:
-        return len(self._graphs)
+        return len(self._contents.graphs)
 
     @property
     def nodes(self) -> list[Hashable]:
@@ -53,31 +44,26 @@ class EdgeSample:
         """The number of pairs in W."""
         return len(self._pairs)
 
-    @cached_property
-    def _moments(self) -> moments.Moments:
-        return moments.Moments(marks.indicators(self._graphs, self._pairs))
+    @property
+    def _pairs(self) -> Pairs:
+        return self._contents.pairs
 
-    @cached_property
-    def _direction(self) -> np.ndarray:
-        return marks.forward_shares(self._graphs, self._pairs, self._knowledge, self._moments.counts)
+    @property
+    def _moments(self) -> moments.Moments:
+        return self._contents.moments
 
     def _on(self, pairs: Pairs) -> Self:
-        return dataclasses.replace(self, _pairs=pairs)
+        return type(self)(self._contents.on(pairs))
 
     def graph(self, b: int) -> nx.DiGraph:
         """Replicate b as its learner returned it, whatever W is. An undirected edge is both arcs."""
         b = whole("b", b, least=-len(self), most=len(self) - 1) % len(self)
-        return to_networkx(self._pairs.nodes, self._graphs[b])
+        return to_networkx(self._pairs.nodes, self._contents.graphs[b])
 
     def head(self, m: int) -> Self:
         """The first m replicates."""
         m = whole("m", m, most=len(self))
-        seconds = None if self._seconds is None else self._seconds[:m]
-        return (
-            self
-            if m == len(self)
-            else dataclasses.replace(self, _graphs=self._graphs.head(m), _seconds=seconds)
-        )
+        return self if m == len(self) else type(self)(self._contents.head(m))
 
     def select(self, edges: Any) -> Self:
         """The same graphs on another W: a list of pairs, "observed" (p > 0) or "varying" (0 < p < 1)."""
@@ -101,7 +87,7 @@ class EdgeSample:
         """
         lower, upper = wilson(self._moments.counts, len(self))
         return self._pairs.frame(
-            probability=self._moments.p, lower=lower, upper=upper, direction=self._direction
+            probability=self._moments.p, lower=lower, upper=upper, direction=self._contents.direction
         )
 
     def indicators(self) -> pd.DataFrame:
@@ -128,13 +114,13 @@ class EdgeSample:
     def probability(self, edges: Any) -> float:
         """The share of graphs that hold every one of these edges, each given either way round."""
         pairs = self._pairs.parse("edges", edges)
-        return float(np.mean(np.diff(marks.indicators(self._graphs, pairs).indptr) == len(pairs)))
+        return float(np.mean(np.diff(indicators.present(self._contents.graphs, pairs).indptr) == len(pairs)))
 
     def adjacency(self, *, directed: bool = False) -> pd.DataFrame:
         """Node × node probabilities, NaN outside W. `directed` splits each between its two arcs."""
         n, p, (u, v) = self._pairs.n, self._moments.p, self._pairs.ends()
         matrix = np.where(np.eye(n), 0.0, np.nan)
-        forward = p * np.nan_to_num(self._direction) if directed else p
+        forward = p * np.nan_to_num(self._contents.direction) if directed else p
         matrix[u, v], matrix[v, u] = forward, p - forward if directed else p
         return pd.DataFrame(matrix, self._pairs.names.rename("source"), self._pairs.names.rename("target"))
 
@@ -153,4 +139,14 @@ class EdgeSample:
         """
         p = self._moments.p
         kept = np.flatnonzero(p > number("threshold", threshold, most=1))
-        return consensus(self._pairs.subset(kept), p[kept], self._direction[kept], self._knowledge)
+        return consensus(
+            self._pairs.subset(kept),
+            p[kept],
+            self._contents.direction[kept],
+            self._contents.knowledge,
+        )
+
+
+def contents(ensemble: EdgeSample) -> Contents:
+    """How the rest of the package reads an ensemble."""
+    return ensemble._contents

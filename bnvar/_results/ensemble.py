@@ -14,13 +14,17 @@ import pandas as pd
 from bnvar import _limits
 from bnvar._checks import whole
 from bnvar._display import Report, count
+from bnvar._edges.contents import Contents
+from bnvar._edges.pairs import Pairs, as_edges
 from bnvar._errors import DataError, listing
+from bnvar._files.archive import Document, Opened, write
+from bnvar._files.entries import from_entry, to_entry
 from bnvar._graphs import Graphs, from_networkx
+from bnvar._model.fitting import fit
+from bnvar._model.pgmpy import to_pgmpy
 from bnvar._results.analyses import Analyses
 from bnvar._results.consensus import as_dag
-from bnvar._results.pairs import Pairs, as_edges
-from bnvar._running.fitting import fit
-from bnvar._running.models import to_pgmpy
+from bnvar._results.preview import preview
 from bnvar._running.settings import Settings
 from bnvar._running.source import Source
 from bnvar.learners._knowledge import Knowledge
@@ -78,26 +82,28 @@ class Ensemble(Report, Analyses):
             raise ValueError("graphs is empty. An ensemble needs at least one graph.")
         if not 2 <= n <= _limits.COLUMNS:
             raise ValueError(f"An ensemble needs from 2 to {_limits.COLUMNS:,} nodes, not {n:,}. See nodes=.")
-        return cls(Graphs.of(n, found), Pairs(tuple(index)), Knowledge(n))
+        return cls(Contents(Graphs.of(n, found), Pairs(tuple(index)), Knowledge(n)))
 
     @property
     def settings(self) -> Settings | None:
         """How the replicates were made. None, like `seed` and `seconds`, if they came from `from_graphs`."""
-        return self._settings
+        return self._contents.settings
 
     @property
     def seed(self) -> int | None:
-        return None if self._settings is None else self._settings.seed
+        return None if self._contents.settings is None else self._contents.settings.seed
 
     @property
     def seconds(self) -> float | None:
         """The time on one core: m times the median time of a replicate, which leaves out compiling."""
-        return None if self._seconds is None else len(self) * float(np.median(self._seconds))
+        return (
+            None if self._contents.seconds is None else len(self) * float(np.median(self._contents.seconds))
+        )
 
     @property
     def warnings(self) -> tuple[str, ...]:
         """What was said about the data and the resampling when it was made."""
-        return self._notes
+        return self._contents.notes
 
     def extend(
         self,
@@ -114,7 +120,7 @@ class Ensemble(Report, Analyses):
 
         After `load` it needs the same `data`, and also the `learner` if that was a function.
         """
-        from bnvar._results.runs import extend
+        from bnvar._drivers.runs import extend
 
         return extend(self, replicates, data, learner, workers, executor, checkpoint, progress)
 
@@ -123,13 +129,20 @@ class Ensemble(Report, Analyses):
 
         It holds the graphs and settings, but not the data.
         """
-        from bnvar._files import save
+        write(path, self._document())
 
-        save(self, path)
+    def _document(self, *, polish: bool = True) -> Document:
+        arrays: dict[str, np.ndarray] = {}
+        manifest = {"kind": "ensemble", "ensembles": [to_entry(self._contents, "0", arrays)]}
+        return Document(manifest, arrays, preview([("Ensemble", self._contents)], polish=polish))
+
+    @classmethod
+    def _from_file(cls, file: Opened) -> Ensemble:
+        return cls(from_entry(file, "0", file.manifest["ensembles"][0]))
 
     def to_pgmpy(self, threshold: float = 0.5, *, data: Any = None) -> Any:
         """The consensus as a pgmpy network, fitted by maximum likelihood on the run's table or on `data`."""
-        source = Source.of(data) if data is not None else self._source or Source(None)
+        source = Source.of(data) if data is not None else self._contents.source or Source(None)
         table = source.require_table()
         if lacking := [node for node in self.nodes if node not in table.columns.labels]:
             raise DataError(f"data lacks the columns {listing(lacking)}.", columns=lacking)
@@ -143,14 +156,6 @@ class Ensemble(Report, Analyses):
             )
         return to_pgmpy(fit(table, from_networkx(as_dag(self.consensus(threshold)), self._pairs.numbers)))
 
-    def _origin(self) -> str:
-        if (s := self._settings) is None:
-            return count(len(self), "graph")
-        return (
-            f"{count(len(self), 'replicate')} of {s.learner_label} on {s.resampling} resamples of "
-            f"{s.sample_size:,} rows, seed {s.seed}"
-        )
-
     def _report(self) -> tuple[str, pd.DataFrame | None, Iterable[str]]:
         s = self._moments
         seen = np.flatnonzero(s.counts)
@@ -161,7 +166,7 @@ class Ensemble(Report, Analyses):
             f"varying. Two graphs differ in {2 * s.trace:,.1f} edges on average (of {s.x.nnz / s.m:,.1f})."
         )
         more = ["These are the 10 most probable edges; edges() has them all."] * (len(seen) > 10)
-        return f"Ensemble of {self._origin()}", table, [summary, *more, *self._notes]
+        return f"Ensemble of {self._contents.origin}", table, [summary, *more, *self._contents.notes]
 
 
 def _as_int(value: Any) -> Any:

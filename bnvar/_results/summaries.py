@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bnvar._display import Report, count, figure
-from bnvar._results.pairs import Pairs
+from bnvar._edges.pairs import Pairs
 from bnvar._stats.moments import Moments, correlation, covariance
 from bnvar._stats.patterns import entropy, patterns
 

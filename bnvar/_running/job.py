@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnvar._running.network import Network
+from bnvar._data.table import Table
+from bnvar._model.network import Network
 from bnvar.learners._base import Learner
 from bnvar.learners._knowledge import Knowledge
-from bnvar.learners._table import Resample, Table
+from bnvar.learners._resample import Resample
 
 _ROWS_TOGETHER = 1 << 16
 

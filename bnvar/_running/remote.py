@@ -17,10 +17,10 @@ import cloudpickle
 import loky
 import numpy as np
 
+from bnvar._data.table import Table
+from bnvar._model.network import Network
 from bnvar._running.job import Batch, Job
 from bnvar._running.ledger import Ledger
-from bnvar._running.network import Network
-from bnvar.learners._table import Table
 
 _TASK_SECONDS = 0.3
 _KEPT = 6
@@ -90,7 +90,7 @@ class Remote:
                 parcels = {}
 
     def _deliver(self, answer: _Request) -> None:
-        """Straight to the Dask worker that asked, unless another lane just has.
+        """Straight to the Dask worker that asked, unless another thread just has.
 
         It may have died meanwhile.
         """

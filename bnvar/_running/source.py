@@ -13,13 +13,14 @@ import networkx as nx
 import numpy as np
 
 from bnvar._data import as_dataset
+from bnvar._data.table import Columns, Table
 from bnvar._errors import listing
 from bnvar._graphs import from_networkx
-from bnvar._running.fitting import fit
-from bnvar._running.models import from_pgmpy
-from bnvar._running.network import Network
+from bnvar._model.fitting import fit
+from bnvar._model.network import Network
+from bnvar._model.pgmpy import from_pgmpy
 from bnvar.learners import HillClimb
-from bnvar.learners._table import Columns, Resample, Table
+from bnvar.learners._resample import Resample
 
 
 @dataclass(eq=False)

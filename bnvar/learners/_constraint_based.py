@@ -8,18 +8,19 @@ from typing import ClassVar
 import numpy as np
 
 from bnvar._checks import choice, number, whole
+from bnvar._data.table import Columns
+from bnvar._kernels import blankets, separating
+from bnvar._kernels.climbing import climb
+from bnvar._kernels.colliders import colliders
+from bnvar._kernels.evidence import Evidence
+from bnvar._kernels.separating import Scratch
 from bnvar.learners._base import Directed
 from bnvar.learners._criteria import TESTS, every, resolve
 from bnvar.learners._equivalence import directions
 from bnvar.learners._evidence import evidence_for
-from bnvar.learners._kernels import blankets, separating
-from bnvar.learners._kernels.climbing import climb
-from bnvar.learners._kernels.colliders import colliders
-from bnvar.learners._kernels.evidence import Evidence
-from bnvar.learners._kernels.separating import Scratch
 from bnvar.learners._knowledge import Knowledge
+from bnvar.learners._resample import Resample
 from bnvar.learners._score_based import ScoreBased
-from bnvar.learners._table import Columns, Resample
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

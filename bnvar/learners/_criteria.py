@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from bnvar._data.table import Columns
 from bnvar._errors import DataError, listing
-from bnvar.learners._table import Columns
 
 SCORES = {
     "discrete": ("bic", "aic", "bdeu", "k2", "bds"),

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from bnvar.learners._criteria import SCORES, TESTS
-from bnvar.learners._kernels import (
+from bnvar._data.table import Columns
+from bnvar._kernels import (
     bitsets,
     gaussian,
     grouping,
@@ -21,10 +21,11 @@ from bnvar.learners._kernels import (
     tallies,
     terms,
 )
-from bnvar.learners._kernels import evidence as methods
-from bnvar.learners._kernels.evidence import Evidence, scan
-from bnvar.learners._kernels.products import correlations
-from bnvar.learners._table import Columns, Resample
+from bnvar._kernels import evidence as methods
+from bnvar._kernels.evidence import Evidence, scan
+from bnvar._kernels.products import correlations
+from bnvar.learners._criteria import SCORES, TESTS
+from bnvar.learners._resample import Resample
 
 _CODES = {
     name: getattr(methods, name.upper().replace("-", "_"))

@@ -14,7 +14,7 @@ from bnvar._errors import listing
 from bnvar._graphs import from_networkx
 from bnvar.learners._base import Learner
 from bnvar.learners._knowledge import Knowledge
-from bnvar.learners._table import Resample
+from bnvar.learners._resample import Resample
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,8 +11,8 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from bnvar._data.table import Columns
 from bnvar._errors import listing
-from bnvar.learners._table import Columns
 
 Arc = tuple[Hashable, Hashable]
 Arcs = Sequence[Arc]

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from bnvar._checks import choice, number, whole
+from bnvar._data.table import Columns
+from bnvar._kernels.climbing import NO_KICKS, climb
 from bnvar.learners._base import Directed
 from bnvar.learners._criteria import SCORES, every, resolve
 from bnvar.learners._evidence import evidence_for
-from bnvar.learners._kernels.climbing import NO_KICKS, climb
 from bnvar.learners._knowledge import Knowledge
-from bnvar.learners._table import Columns, Resample
+from bnvar.learners._resample import Resample
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

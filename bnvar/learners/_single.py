@@ -12,12 +12,13 @@ from scipy import special
 
 from bnvar._checks import choice, number
 from bnvar._data import as_dataset
+from bnvar._data.table import Columns, Table
 from bnvar._errors import listing
 from bnvar._graphs import to_networkx
 from bnvar.learners._catalogue import as_learner
 from bnvar.learners._criteria import SCORES, TESTS, every, resolve
 from bnvar.learners._evidence import evaluate, evidence_for
-from bnvar.learners._table import Columns, Resample, Table
+from bnvar.learners._resample import Resample
 
 
 def learn(data: Any, learner: Any = "hc") -> nx.DiGraph:

@@ -10,11 +10,11 @@ import numpy as np
 from scipy import special
 
 from bnvar._checks import number
+from bnvar._kernels.trees import information, spanning_forest
 from bnvar.learners._base import Undirected
 from bnvar.learners._evidence import correlation, evidence_for
-from bnvar.learners._kernels.trees import information, spanning_forest
 from bnvar.learners._knowledge import Knowledge
-from bnvar.learners._table import Resample
+from bnvar.learners._resample import Resample
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

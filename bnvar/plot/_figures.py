@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from bnvar._checks import choice, number, whole
 from bnvar._display import count
 from bnvar._results.comparison import Comparison
+from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
 from bnvar._results.hypotheses import EntropyTest
 from bnvar.plot import _pair_charts, _result_charts, _scenes, _sigma
@@ -98,7 +99,7 @@ def matrix(
 def bounds(ensemble: Ensemble, *, pair: Any = None, ax: Any = None) -> Figure:
     """All pairs of edges in the Cauchy–Schwarz region, and the ellipse of `pair` or the strongest."""
     points = _pair_charts.cloud(_given(ensemble, Ensemble))
-    edges = points.strongest if pair is None else ensemble._pairs.parse("pair", pair).edges()
+    edges = points.strongest if pair is None else contents(ensemble).pairs.parse("pair", pair).edges()
     if pair is not None and len(edges) != 2:
         raise ValueError(f"pair must be two different edges, not {pair!r}.")
     return compose(charted(*_pair_charts.pair_charts(ensemble, points, edges, named=True)), ax)

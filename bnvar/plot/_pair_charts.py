@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bnvar._edges.pairs import Edge
 from bnvar._results.bounds import Bounds
 from bnvar._results.ensemble import Ensemble
-from bnvar._results.pairs import Edge
 from bnvar._stats import geometry
 from bnvar.plot._chart import Chart, Layer, band, note
 from bnvar.plot._scenes import edge_name

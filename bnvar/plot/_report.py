@@ -11,9 +11,10 @@ from typing import Any
 import pandas as pd
 
 from bnvar._display import figure
-from bnvar._files.preview import facts
-from bnvar._results.comparison import Comparison
+from bnvar._results.comparison import Comparison, members, named
+from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
+from bnvar._results.preview import facts
 from bnvar._version import __version__
 from bnvar.plot import _figures
 from bnvar.plot._palette import COLOURS
@@ -55,7 +56,7 @@ def _table(table: pd.DataFrame, **options: Any) -> str:
 def _edges(ensemble: Ensemble, truth: Any = None) -> Iterator[str]:
     yield ensemble.variability()._repr_html_()
     yield _image(_figures.network(ensemble, truth=truth), "The network of edge probabilities")
-    yield _table(pd.DataFrame(facts(ensemble)), header=False)
+    yield _table(pd.DataFrame(facts(contents(ensemble))), header=False)
     yield from (f"<p><small>{escape(note)}</small></p>" for note in ensemble.warnings)
     seen = (
         ensemble.edges().query("probability > 0").sort_values("probability", ascending=False, kind="stable")
@@ -89,10 +90,10 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
     yield _image(_figures.comparison(comparison), "Variability and edge counts of each learner")
     yield comparison._repr_html_()
     largest = {
-        label: (label, size) for label, size in sorted(comparison._ensembles, key=lambda key: key[1] or 0)
+        label: (label, size) for label, size in sorted(members(comparison), key=lambda key: key[1] or 0)
     }
     for a, b in itertools.combinations(largest.values(), 2):
         yield f"<p>{escape(comparison.difference(a, b, seed=0).conclusion)}</p>"
-    for name, ensemble in comparison._named():
+    for name, ensemble in named(comparison):
         yield f"<h2>{escape(name)}</h2>"
         yield from _edges(ensemble, comparison.truth)

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from bnvar._display import figure
-from bnvar._results.comparison import Comparison
+from bnvar._results.comparison import Comparison, members
+from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
 from bnvar._results.hypotheses import METHODS, EntropyTest
 from bnvar._results.variability import MEASURES
@@ -22,7 +23,7 @@ _MOST_DOTS = 1_000
 
 
 def eigenvalue_chart(ensemble: Ensemble) -> Chart:
-    every = ensemble._moments.eigenvalues
+    every = contents(ensemble).moments.eigenvalues
     values = every[:_MOST_BARS]
     n = max(len(values), 2)
     layers = [bars(np.arange(len(values) + 1) + 0.5, values, label="Eigenvalue of Σ")]
@@ -61,10 +62,12 @@ def score_chart(ensemble: Ensemble, replicate: int | None = None) -> Chart:
 def leading_loadings(ensemble: Ensemble, most: int = 5) -> dict[str, list[tuple[str, float]]]:
     """The edges that weigh most in each of the first two components."""
     found = {}
-    for i, vector in enumerate(ensemble._moments.loadings(2).T):
+    for i, vector in enumerate(contents(ensemble).moments.loadings(2).T):
         top = np.argsort(-np.abs(vector), kind="stable")[:most]
         top = top[np.abs(vector[top]) >= 0.005]
-        found[f"PC{i + 1}"] = list(zip(map(edge_name, ensemble._pairs.edges(top)), vector[top], strict=True))
+        found[f"PC{i + 1}"] = list(
+            zip(map(edge_name, contents(ensemble).pairs.edges(top)), vector[top], strict=True)
+        )
     return found
 
 
@@ -114,7 +117,7 @@ _AXIS_CHARACTERS = 36
 
 def comparison_charts(comparison: Comparison) -> list[Chart]:
     """Variability, edge counts and, given the truth, bias against variance."""
-    table, sizes, labels = comparison._table, comparison.sample_sizes, comparison.labels
+    table, sizes, labels = comparison.table(), comparison.sample_sizes, comparison.labels
     curves = len(sizes) > 1 and table["sample_size"].notna().all()
     names = [str(label) for label in labels]
     numbered = not curves and len(names) * (max(map(len, names)) + 1) > _AXIS_CHARACTERS
@@ -122,7 +125,7 @@ def comparison_charts(comparison: Comparison) -> list[Chart]:
     edges: list[Layer] = []
     errors: list[Layer] = []
     for i, label in enumerate(labels):
-        rows = table[[own == label for own, _ in comparison._ensembles]].sort_values("sample_size")
+        rows = table[[own == label for own, _ in members(comparison)]].sort_values("sample_size")
         x = rows["sample_size"].to_numpy(float) if curves else np.full(len(rows), i + 1.0)
         colour, name = f"series-{i % len(SERIES)}", f"{i + 1}: {label}" if numbered else str(label)
         traced = partial(_traced, colour=colour, label=name, dashed=i >= len(SERIES))

@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from bnvar._display import count
+from bnvar._edges import indicators
+from bnvar._edges.pairs import Edge
 from bnvar._graphs import Graphs
 from bnvar._layout import Layout, arrows, bends, place
-from bnvar._results import marks
-from bnvar._results.comparison import Comparison
+from bnvar._results.comparison import Comparison, named
+from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
-from bnvar._results.pairs import Edge
 from bnvar._stats.intervals import wilson
 
 THRESHOLD = 0.2
@@ -57,14 +58,14 @@ def edge_name(edge: Edge) -> str:
 
 
 def placed(ensemble: Ensemble) -> Placed:
-    seen, nodes = np.flatnonzero(ensemble._moments.counts), ensemble.nodes
-    layout = place(nodes, *ensemble._pairs.ends(seen), ensemble._moments.p[seen])
+    seen, nodes = np.flatnonzero(contents(ensemble).moments.counts), ensemble.nodes
+    layout = place(nodes, *contents(ensemble).pairs.ends(seen), contents(ensemble).moments.p[seen])
     return Placed([nodes[i] for i in layout.shown], layout)
 
 
 def positions(ensemble: Ensemble, edges: Iterable[Edge]) -> np.ndarray:
     """In W, of those that are in it."""
-    found = ensemble._pairs.locate(*ensemble._pairs.parse("selection", edges).ends())
+    found = contents(ensemble).pairs.locate(*contents(ensemble).pairs.parse("selection", edges).ends())
     return found[found >= 0]
 
 
@@ -77,7 +78,7 @@ def network(
     replicate: int | None = None,
     selection: Sequence[Edge] = (),
 ) -> Scene:
-    s, direction = ensemble._moments, ensemble._direction
+    s, direction = contents(ensemble).moments, contents(ensemble).direction
     p, kind, legend = s.p, np.zeros(s.k, np.int8), {}
     held, arrow = p > threshold, arrows(direction)
     shown, seen = held.copy(), np.count_nonzero(s.counts)
@@ -85,14 +86,17 @@ def network(
     if not seen:
         note = "No replicate has any edge. More rows, or a less strict score or test, may find some."
     if replicate is not None:
-        one = Graphs.of(ensemble._pairs.n, [ensemble._graphs[replicate]])
-        mark = marks.marks(one, ensemble._pairs).toarray()[0]
+        one = Graphs.of(contents(ensemble).pairs.n, [contents(ensemble).graphs[replicate]])
+        mark = indicators.directions(one, contents(ensemble).pairs).toarray()[0]
         held, arrow = mark > 0, np.array([0, 1, -1, 0])[mark]
         shown, kind[~held] = held | (p > 0.5), Kind.ABSENT
         legend[Kind.ABSENT] = "Usual, but not here"
         note = f"Replicate {replicate} has {count(np.count_nonzero(held), 'edge')}, with its own arrows."
     if truth is not None:
-        true = marks.indicators(ensemble._pairs.truth(truth), ensemble._pairs).toarray()[0] > 0
+        true = (
+            indicators.present(contents(ensemble).pairs.truth(truth), contents(ensemble).pairs).toarray()[0]
+            > 0
+        )
         shown, kind[held & ~true], kind[true & ~held] = held | true, Kind.FALSE, Kind.MISSED
         false, missed = np.count_nonzero(held & ~true), np.count_nonzero(true & ~held)
         legend = {Kind.FALSE: f"False ({false:,})", Kind.MISSED: f"Missed ({missed:,})"}
@@ -118,7 +122,7 @@ def difference(
     clear = (np.abs(gap) >= 0.1) & (lower * upper > 0)
     kind = np.where(clear, np.where(gap > 0, Kind.MORE, Kind.FEWER), Kind.ABSENT)
     columns = {"value": gap, "lower": lower, "upper": upper, "direction": gap * np.nan, "kind": kind}
-    names = {id(e): name for name, e in comparison._named()}
+    names = {id(e): name for name, e in named(comparison)}
     legend = {
         Kind.MORE: f"More often in {names[id(first)]}",
         Kind.FEWER: f"More often in {names[id(comparison[b])]}",
@@ -138,7 +142,7 @@ def _scene(
     legend: dict[Kind, str],
     note: str,
 ) -> Scene:
-    pairs, picked = ensemble._pairs, np.zeros(ensemble.k, bool)
+    pairs, picked = contents(ensemble).pairs, np.zeros(ensemble.k, bool)
     picked[positions(ensemble, selection)] = True
     numbers = np.full(pairs.n, -1)
     numbers[[pairs.numbers[node] for node in where.nodes]] = np.arange(len(where.nodes))

@@ -9,8 +9,9 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from bnvar._checks import choice
+from bnvar._edges.pairs import Edge
+from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
-from bnvar._results.pairs import Edge
 from bnvar._stats import moments
 from bnvar.plot._scenes import edge_name, positions
 
@@ -47,10 +48,10 @@ class Block:
 
 def block(ensemble: Ensemble, most: int, order: str = "cluster", keep: Sequence[Edge] = ()) -> Block:
     """The `most` edges of largest variance, and those of `keep`."""
-    s = ensemble._moments
+    s = contents(ensemble).moments
     at = np.union1d(s.most_variable(most), positions(ensemble, keep)[:most])
     at = at[np.argsort(np.abs(2 * s.counts[at] - s.m), kind="stable")]
-    edges, sigma = ensemble._pairs.edges(at), moments.covariance(s.x[:, at])
+    edges, sigma = contents(ensemble).pairs.edges(at), moments.covariance(s.x[:, at])
     rank = list(range(len(at)))
     if choice("order", order, ORDERS) == "name":
         rank.sort(key=lambda i: edge_name(edges[i]).casefold())

@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets as w
 
-from bnvar._results.pairs import Edge
+from bnvar._edges.pairs import Edge
 from bnvar.plot import _pair_charts
 from bnvar.plot._figures import Panel, charted
 from bnvar.plot._scenes import edge_name

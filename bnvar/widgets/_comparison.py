@@ -10,9 +10,11 @@ from typing import Any
 import ipywidgets as w
 
 from bnvar._display import figure, span
-from bnvar._jit import compiling
-from bnvar._results import comparing, comparison
-from bnvar._results.runs import Run, resume
+from bnvar._drivers import comparing
+from bnvar._drivers.runs import Run, resume
+from bnvar._kernels.jit import compiling
+from bnvar._results import comparison
+from bnvar._results.comparison import members, named
 from bnvar._running.settings import cautions
 from bnvar.learners._base import Learner
 from bnvar.plot import _result_charts, _scenes
@@ -96,7 +98,7 @@ class Comparison(View):
         """
         self.comparison = given
         with contextlib.suppress(ValueError):
-            self._runs = {key: resume(ensemble) for key, ensemble in given._ensembles.items()}
+            self._runs = {key: resume(ensemble) for key, ensemble in members(given).items()}
             self._sizes = given.sample_sizes
             if self._rivals:
                 self._extra = {label: run.learner for (label, _), run in self._runs.items()}
@@ -213,7 +215,7 @@ class Comparison(View):
         for box, chart in zip(self._boxes, charts, strict=False):
             box.show(chart)
         self._charts.children = self._boxes[: len(charts)]
-        notes = [note for e in result._ensembles.values() if e.settings for note in cautions(e.settings)]
+        notes = [note for e in members(result).values() if e.settings for note in cautions(e.settings)]
         self._notes.value = _parts.texts(notes[-1:], "warning")
         if self._rivals:
             self._table.value = _table(result)
@@ -222,11 +224,11 @@ class Comparison(View):
         self._retake()
 
     def _differ(self, result: comparison.Comparison) -> None:
-        keys = list(result._ensembles)
+        keys = list(members(result))
         _parts.show(self._pair, len(keys) > 1)
         if len(keys) < 2:
             return
-        options = [(name, key) for (name, _), key in zip(result._named(), keys, strict=True)]
+        options = [(name, key) for (name, _), key in zip(named(result), keys, strict=True)]
         last = [key for key in keys if key[1] == keys[-1][1]]
         same = tuple(self._sides[0].options) == tuple(options)
         for menu, default in zip(self._sides, last if len(last) > 1 else (keys[0], keys[-1]), strict=False):
@@ -257,7 +259,7 @@ class SampleSizes(Comparison):
 def _table(result: comparison.Comparison) -> str:
     header = ["Ensemble", "Edges", "Total variance", "95% interval", "Normalized"]
     more = {"bias": "Squared bias", "mean_shd": "SHD", "seconds": "Seconds"}
-    table = result._table.dropna(axis=1, how="all")
+    table = result.table().dropna(axis=1, how="all")
     shown = [name for name in more if name in table]
     rows = [
         [
@@ -266,6 +268,6 @@ def _table(result: comparison.Comparison) -> str:
             span(e.variability().total.interval if len(e) == 1 else (row["total_lower"], row["total_upper"])),
             *(figure(row[column]) for column in ("total_normalized", *shown)),
         ]
-        for (name, e), (_, row) in zip(result._named(), table.iterrows(), strict=True)
+        for (name, e), (_, row) in zip(named(result), table.iterrows(), strict=True)
     ]
     return _parts.table([*header, *(more[name] for name in shown)], rows)

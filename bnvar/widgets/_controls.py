@@ -14,10 +14,10 @@ import ipywidgets as w
 from bnvar import _limits
 from bnvar._checks import seed_or_drawn
 from bnvar._display import count
-from bnvar._errors import ReplicateError
-from bnvar._jit import compiling
+from bnvar._drivers.errors import ReplicateError
+from bnvar._drivers.runs import Run, check_running, resume
+from bnvar._kernels.jit import compiling
 from bnvar._results.ensemble import Ensemble
-from bnvar._results.runs import Run, check_running, resume
 from bnvar._running.settings import RESAMPLINGS
 from bnvar._running.source import Source
 from bnvar.learners._base import LEARNERS

@@ -10,11 +10,13 @@ from typing import Any
 import ipywidgets as w
 
 from bnvar._checks import choice
-from bnvar._files import load
+from bnvar._drivers.loading import load
+from bnvar._edges.pairs import Pairs
 from bnvar._graphs import to_networkx
 from bnvar._results import comparison
+from bnvar._results.comparison import members, named
+from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
-from bnvar._results.pairs import Pairs
 from bnvar.plot._figures import Panel, compose
 from bnvar.widgets import _exports, _parts
 from bnvar.widgets._bounds import Bounds
@@ -80,7 +82,7 @@ class Dashboard(View):
         state.threshold = state.threshold if threshold is None else threshold
         known = truth if truth is not None else table.truth if table else given and given.truth
         if known is not None and (table is None or table.source is not None):
-            pairs = Pairs(table.source.columns.labels) if table else state.ensemble._pairs
+            pairs = Pairs(table.source.columns.labels) if table else contents(state.ensemble).pairs
             state.truth = to_networkx(pairs.nodes, pairs.truth(known)[0])
         self._overlaid = truth is not None
         self._controls, self._headline, self._notice = Controls(state, **settings), Headline(state), w.HTML()
@@ -88,13 +90,13 @@ class Dashboard(View):
         self._when(_parts.classed(self._questions, "tabs"), self._open)
         self._slot, top = w.VBox(), []
         if given:
-            named = given._named()
+            listed = named(given)
             self._which = w.Dropdown(
-                options=[(name, i) for i, (name, _) in enumerate(named)],
-                index=[e for _, e in named].index(_foremost(given)),
+                options=[(name, i) for i, (name, _) in enumerate(listed)],
+                index=[e for _, e in listed].index(_foremost(given)),
                 description="Ensemble",
             )
-            top = [self._when(self._which, lambda i: setattr(self, "ensemble", named[i][1]))]
+            top = [self._when(self._which, lambda i: setattr(self, "ensemble", listed[i][1]))]
         downloads = [
             _parts.button(text, partial(self._download, kind), tooltip)
             for kind, text, tooltip in (
@@ -221,9 +223,7 @@ class Dashboard(View):
 def _foremost(given: comparison.Comparison) -> Ensemble:
     """The first learner, at its largest sample size."""
     first = given.labels[0]
-    return given[
-        first, max((size for label, size in given._ensembles if label == first), key=lambda s: s or 0)
-    ]
+    return given[first, max((size for label, size in members(given) if label == first), key=lambda s: s or 0)]
 
 
 def explore(data_or_result: Any = None, **settings: Any) -> Dashboard:

@@ -9,6 +9,7 @@ import ipywidgets as w
 
 from bnvar._checks import whole
 from bnvar._display import count
+from bnvar._results.edge_sample import contents
 from bnvar.plot import _scenes
 from bnvar.plot._drawing import draw_network
 from bnvar.plot._figures import Panel
@@ -62,7 +63,7 @@ class Network(View):
             state.threshold = threshold
         if truth is not None:
             if state.ensemble is not None:
-                state.ensemble._pairs.truth(truth)
+                contents(state.ensemble).pairs.truth(truth)
             state.truth = truth
         self._picture, self._note = NetworkPicture(state), w.HTML()
         self._level = w.FloatSlider(state.threshold, min=0, max=1, step=0.01, description="Threshold")

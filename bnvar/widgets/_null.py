@@ -8,6 +8,7 @@ from typing import Any
 import ipywidgets as w
 
 from bnvar._checks import choice
+from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
 from bnvar._results.hypotheses import METHODS, EntropyTest, entropy_test
 from bnvar._results.variability import MEASURES
@@ -63,7 +64,9 @@ class Test(View):
         chosen = (
             ensemble if edges == "all" else ensemble.select(self.selection if edges == "picked" else edges)
         )
-        yield partial(self._present, entropy_test(chosen._moments, statistic, method, 999, 0), edges != "all")
+        yield partial(
+            self._present, entropy_test(contents(chosen).moments, statistic, method, 999, 0), edges != "all"
+        )
 
     def _present(self, result: EntropyTest, chosen: bool) -> None:
         self.result = result

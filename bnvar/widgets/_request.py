@@ -6,7 +6,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
-from bnvar._results.runs import Run
+from bnvar._drivers.runs import Run
 from bnvar._running.settings import Settings, settle
 from bnvar._running.source import Source
 from bnvar.learners._base import LEARNERS, Directed, Learner

@@ -9,8 +9,9 @@ from typing import Any
 import traitlets as tl
 
 from bnvar._checks import number
+from bnvar._edges.pairs import Edge, as_edges
+from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
-from bnvar._results.pairs import Edge, as_edges
 from bnvar.plot import _scenes
 
 LAID_OUT_FROM = 20
@@ -51,7 +52,7 @@ class State(tl.HasTraits):
     def _check_selection(self, proposal: Any) -> tuple[Edge, ...]:
         if self.ensemble is None:
             return tuple(as_edges("selection", proposal["value"]))
-        return tuple(self.ensemble._pairs.parse("selection", proposal["value"]).edges())
+        return tuple(contents(self.ensemble).pairs.parse("selection", proposal["value"]).edges())
 
     @tl.validate("threshold")
     def _check_threshold(self, proposal: Any) -> float:
@@ -62,7 +63,9 @@ class State(tl.HasTraits):
         with self._lock, self.hold_trait_notifications():
             self.ensemble = self._check_ensemble({"value": ensemble})
             if ensemble is not None:
-                self.selection = tuple(e for e in self.selection if set(e) <= ensemble._pairs.numbers.keys())
+                self.selection = tuple(
+                    e for e in self.selection if set(e) <= contents(ensemble).pairs.numbers.keys()
+                )
             if self.replicate is not None and self.replicate >= len(ensemble or ()):
                 self.replicate = None
 

@@ -9,8 +9,9 @@ from typing import Any, ClassVar
 import ipywidgets as w
 from IPython.display import display
 
+from bnvar._edges.pairs import Edge
+from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
-from bnvar._results.pairs import Edge
 from bnvar.plot._figures import Panel, compose
 from bnvar.widgets import _notebook, _parts
 from bnvar.widgets._page import Page
@@ -178,7 +179,7 @@ class View(w.VBox):
             snapshot.schedule()
 
     def __repr__(self) -> str:
-        shown = "" if self.state.ensemble is None else f" of {self.state.ensemble._origin()}"
+        shown = "" if self.state.ensemble is None else f" of {contents(self.state.ensemble).origin}"
         return f"<bnvar {type(self).__name__}{shown}>"
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:

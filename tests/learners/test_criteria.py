@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 
 import bnvar
+from bnvar._data.table import Table
+from bnvar._kernels.evidence import NOBODY, scan
 from bnvar.learners import _criteria
 from bnvar.learners._evidence import evidence_for
-from bnvar.learners._kernels.evidence import NOBODY, scan
-from bnvar.learners._table import Resample, Table
+from bnvar.learners._resample import Resample
 from tests.learners import twins
 
 # Four levels are counted by bit sets, and forty row by row.

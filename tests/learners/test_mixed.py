@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 
 import bnvar
+from bnvar._data.table import Table
+from bnvar._kernels.evidence import NOBODY, scan
 from bnvar.learners._evidence import evidence_for
-from bnvar.learners._kernels.evidence import NOBODY, scan
-from bnvar.learners._table import Resample, Table
+from bnvar.learners._resample import Resample
 
 EXACT = 1e-11  # a fit that leaves less than this share of the squares
 

@@ -12,8 +12,8 @@ from sklearn.metrics import mutual_info_score
 
 import bnvar
 from bnvar import learners
+from bnvar._kernels.evidence import Evidence, criterion
 from bnvar.learners._base import LEARNERS
-from bnvar.learners._kernels.evidence import Evidence, criterion
 from tests.learners import twins
 
 NODES = 7

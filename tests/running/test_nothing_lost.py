@@ -62,7 +62,7 @@ def test_an_interrupt_reaches_into_a_replicate_that_would_take_hours():
     bnvar.learn(table, "pc")
 
     def lanes():
-        return [thread for thread in threading.enumerate() if thread.name == "bnvar-lane"]
+        return [thread for thread in threading.enumerate() if thread.name == "bnvar-replicates"]
 
     def interrupt():
         wait_for(lanes)

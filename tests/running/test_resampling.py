@@ -14,7 +14,7 @@ from pgmpy.inference import VariableElimination
 from scipy import stats
 
 import bnvar
-from bnvar._running.models import from_pgmpy
+from bnvar._model.pgmpy import from_pgmpy
 from tests.learners import twins
 from tests.running.helping import graphs
 

@@ -1,0 +1,113 @@
+"""Running several learners and sample sizes on the same resamples."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+from bnvar._checks import seed_or_drawn
+from bnvar._drivers.errors import Interrupted, ReplicateError
+from bnvar._drivers.runs import Run, check_running, finish, open_checkpoint
+from bnvar._edges.pairs import Pairs
+from bnvar._graphs import Graphs
+from bnvar._results.comparison import Comparison, Key
+from bnvar._running.settings import settle
+from bnvar._running.source import Source
+from bnvar.learners._base import Learner
+from bnvar.learners._catalogue import as_learner
+
+
+def compare(
+    data: Any,
+    learners: Any,
+    *,
+    sample_sizes: Iterable[int] | None = None,
+    truth: Any = None,
+    replicates: int = 200,
+    sample_size: int | None = None,
+    resampling: str = "nonparametric",
+    model: Any = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    executor: Any = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    progress: bool | None = None,
+) -> Comparison:
+    """Bootstrap each learner at each sample size, all on the same resamples.
+
+    Options are those of `bootstrap`.
+
+    `learners` is a list, or a dict by label. `truth` is the true graph, which by default is that of `model`.
+
+    >>> import bnvar
+    >>> data = bnvar.examples.sample("asia", rows=1000, seed=0)
+    >>> c = compare(data, ["hc", bnvar.learners.HillClimb(score="aic")], replicates=100, seed=0)
+    >>> c.difference("hc", "hc (aic)", seed=0).conclusion
+    'hc is steadier than hc (aic) in total variance (difference -..., 95% interval -... to -...).'
+    """
+    chosen, total = labelled(learners), check_running(replicates, workers, executor)
+    if sample_sizes is not None and sample_size is not None:
+        raise ValueError("Give sample_sizes or sample_size, not both.")
+    sizes = [sample_size] if sample_sizes is None else listed_sizes(sample_sizes)
+    source, saved = Source.of(data, model), open_checkpoint(checkpoint)
+    runs = plan(
+        source, chosen, sizes, resampling, seed_or_drawn(saved.seed if saved and seed is None else seed)
+    )
+    true = true_graph(source, model if truth is None else truth)
+
+    def so_far(length: int | None = None) -> Comparison:
+        begun = {key: run.ensemble(length) for key, run in runs.items() if run.finished}
+        return Comparison(begun, len(set(map(len, begun.values()))) == 1, true)
+
+    if saved:
+        saved.restore(list(runs.values()))
+    try:
+        keep = None if saved is None else lambda final: saved.keep(so_far, final=final)
+        finish(list(runs.values()), total, workers, executor, keep, progress)
+    except (ReplicateError, Interrupted) as error:
+        if any(run.finished for run in runs.values()):
+            error.comparison = so_far()
+            error.add_note("Its .comparison holds all that was finished, for every learner.")
+        raise
+    return so_far(total)
+
+
+def labelled(learners: Any) -> dict[Hashable, Learner]:
+    found: dict[Hashable, Learner] = {}
+    if isinstance(learners, Mapping):
+        found = {label: as_learner(learner) for label, learner in learners.items()}
+    else:
+        several = isinstance(learners, Iterable) and not isinstance(learners, str)
+        for learner in map(as_learner, learners if several else [learners]):
+            names = (learner.label if i == 1 else f"{learner.label} {i}" for i in itertools.count(1))
+            found[next(name for name in names if name not in found)] = learner
+    if not found:
+        raise ValueError('learners is empty. Name at least one, as in ["hc", "pc"].')
+    return found
+
+
+def listed_sizes(sample_sizes: Any) -> list[Any]:
+    if (
+        isinstance(sample_sizes, str)
+        or not isinstance(sample_sizes, Iterable)
+        or not (sizes := [*sample_sizes])
+    ):
+        raise ValueError(f"sample_sizes must be a list of at least one size, not {sample_sizes!r}.")
+    return sizes
+
+
+def plan(
+    source: Source, learners: dict[Hashable, Learner], sizes: list[Any], resampling: str, seed: int
+) -> dict[Key, Run]:
+    """Everything is checked before anything runs."""
+    runs: dict[Key, Run] = {}
+    for (label, learner), size in itertools.product(learners.items(), sizes):
+        settings = settle(source, learner, size, resampling, seed)
+        runs[label, settings.sample_size] = Run(source, settings, learner)
+    return runs
+
+
+def true_graph(source: Source, truth: Any) -> Graphs | None:
+    return None if truth is None else Pairs(source.columns.labels).truth(truth)

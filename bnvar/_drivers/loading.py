@@ -1,0 +1,25 @@
+"""From a file to whichever result it holds."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from bnvar._files.archive import opened, require
+from bnvar._results.comparison import Comparison
+from bnvar._results.ensemble import Ensemble
+
+_KINDS: dict[str, Any] = {"ensemble": Ensemble, "comparison": Comparison}
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """The result in a `.bnvar` file, saved by this release or an earlier one.
+
+    Parameters
+    ----------
+    path : str or path
+        A file written by a result's `save`, or a checkpoint.
+    """
+    with opened(path) as file:
+        require(file.manifest["kind"] in _KINDS, "it holds an unknown kind of result")
+        return _KINDS[file.manifest["kind"]]._from_file(file)

@@ -1,0 +1,260 @@
+"""The bootstrap: from a table to an ensemble."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import os
+import sys
+from collections.abc import Callable, Generator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from tqdm import tqdm
+
+from bnvar import _limits
+from bnvar._checks import whole
+from bnvar._display import count
+from bnvar._drivers.errors import Interrupted, ReplicateError
+from bnvar._edges.contents import Contents
+from bnvar._edges.pairs import Pairs
+from bnvar._errors import warn
+from bnvar._graphs import Graphs
+from bnvar._kernels.jit import compiling
+from bnvar._results.edge_sample import contents
+from bnvar._results.ensemble import Ensemble
+from bnvar._running import threads
+from bnvar._running.job import Job, Replicate
+from bnvar._running.ledger import Failure
+from bnvar._running.remote import check_executor
+from bnvar._running.settings import Settings, cautions, settle
+from bnvar._running.source import Source
+from bnvar.learners._base import Learner
+from bnvar.learners._catalogue import as_learner, describe_learner
+
+if TYPE_CHECKING:
+    from bnvar._drivers.checkpoint import Checkpoint
+
+
+class Run:
+    """An ensemble in the making."""
+
+    def __init__(self, source: Source, settings: Settings, learner: Learner) -> None:
+        self.source, self.settings, self.learner = source, settings, learner
+        knowledge = learner._prepare(source.columns)
+        self._job = Job(learner, knowledge, settings.resampling, settings.sample_size, settings.seed)
+        self.pairs = Pairs(source.columns.labels)
+        self.finished: list[Replicate] = []
+        self.notes = cautions(settings)
+
+    def continues(self, other: Run) -> bool:
+        """Whether the two make the same replicates."""
+        return (self.source, self.settings, self.learner) == (other.source, other.settings, other.learner)
+
+    def adopt(self, ensemble: Ensemble) -> None:
+        """Start from these replicates, made by the same settings with the columns in any order."""
+        n, numbers = self.pairs.n, np.array([self.pairs.numbers[node] for node in ensemble.nodes])
+        held = contents(ensemble)
+        seconds = np.zeros(len(ensemble)) if held.seconds is None else held.seconds
+        self.finished = [
+            Replicate(np.sort(numbers[arcs // n] * n + numbers[arcs % n]), took)
+            for arcs, took in zip(held.graphs, seconds.tolist(), strict=True)
+        ]
+
+    def advance(
+        self, replicates: int, workers: int | None = None, executor: Any = None
+    ) -> Generator[None, None, None]:
+        """Work until there are that many, pausing now and then. To stop early, close the generator."""
+        parametric = self.settings.resampling == "parametric"
+        with threads.one_blas_thread:  # or else BLAS's threads spin on into the replicates
+            origin = self.source.network if parametric else self.source.require_table()
+        try:
+            yield from threads.run(
+                self._job,
+                origin,
+                self.finished,
+                replicates,
+                workers=workers,
+                executor=executor,
+                notes=self.notes,
+            )
+        except Failure as failure:
+            if isinstance(failure.cause, KeyboardInterrupt):
+                raise failure.cause from None
+            raise ReplicateError(
+                f"{self.settings.learner_label} failed on replicate {failure.number} "
+                f"(seed {self.settings.seed}): {type(failure.cause).__name__}: {failure.cause}\n"
+                f"{self.kept('error')}",
+                replicate=failure.number,
+                ensemble=self.ensemble() if self.finished else None,
+            ) from failure.cause
+
+    def kept(self, holder: str) -> str:
+        if not self.finished:
+            return "No replicate was finished."
+        return f"The {holder}'s .ensemble holds the {count(len(self.finished), 'finished replicate')}."
+
+    def ensemble(self, replicates: int | None = None) -> Ensemble:
+        done = self.finished[:replicates]
+        held = Contents(
+            Graphs.of(self.pairs.n, [replicate.arcs for replicate in done]),
+            self.pairs,
+            self._job.knowledge,
+            self.settings,
+            np.array([replicate.seconds for replicate in done]),
+            tuple(dict.fromkeys([*self.source.notes, *self.notes])),
+            self.source,
+        )
+        return Ensemble(held)
+
+
+def bootstrap(
+    data: Any,
+    learner: Any = "hc",
+    *,
+    replicates: int = 200,
+    sample_size: int | None = None,
+    resampling: str = "nonparametric",
+    model: Any = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    executor: Any = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    progress: bool | None = None,
+) -> Ensemble:
+    """Learn a network from each of many resamples of the table.
+
+    `resampling` is "nonparametric" (rows with replacement), "subsample" (without) or "parametric" (simulated
+    from `model`, or else from a network found by hill climbing and fitted on the table). `sample_size` is
+    that of the table by default, and half of it for subsamples. Replicate b depends only on the data, these
+    settings, the seed and b. `workers` is the number of cores, all by default; `executor` is a Dask client or
+    any `concurrent.futures.Executor`. `checkpoint` names a file that is kept up to date, and from which the
+    same call resumes. `progress` forces the bar on or off; by default it shows after two seconds.
+
+    >>> import bnvar
+    >>> ensemble = bootstrap(bnvar.examples.sample("asia", rows=1000, seed=0), "hc", replicates=50, seed=0)
+    >>> ensemble.probability([("smoke", "bronc")])
+    1.0
+    """
+    chosen, total = as_learner(learner), check_running(replicates, workers, executor)
+    source, saved = Source.of(data, model), open_checkpoint(checkpoint)
+    settings = settle(source, chosen, sample_size, resampling, saved.seed if saved and seed is None else seed)
+    run = Run(source, settings, chosen)
+    return _one(run, total, workers, executor, saved, progress)
+
+
+def extend(
+    ensemble: Ensemble,
+    replicates: int,
+    data: Any,
+    learner: Any,
+    workers: int | None,
+    executor: Any,
+    checkpoint: str | os.PathLike[str] | None,
+    progress: bool | None,
+) -> Ensemble:
+    total = check_running(len(ensemble) + whole("replicates", replicates, least=0), workers, executor)
+    return _one(
+        resume(ensemble, data, learner), total, workers, executor, open_checkpoint(checkpoint), progress
+    )
+
+
+def resume(ensemble: Ensemble, data: Any = None, learner: Any = None) -> Run:
+    settings, source = ensemble.settings, contents(ensemble).source
+    if settings is None:
+        raise ValueError("These graphs came from from_graphs, so there is no learner to make more with.")
+    if data is not None and not (source and source.model):
+        source = Source.of(data)
+        if source.fingerprint != settings.fingerprint:
+            raise ValueError(
+                f"data is not the table that this ensemble was learned from, which had {settings.rows:,} "
+                f"rows and {len(ensemble.nodes)} columns. Pass the same cells, with the same Dataset "
+                "options."
+            )
+        source = source.arranged(ensemble.nodes)
+    if source is None:
+        raise ValueError("A saved ensemble holds no data. Pass the table that it was learned from as data=.")
+    chosen = settings.learner if learner is None else as_learner(learner)
+    if chosen is None:
+        raise ValueError(f"A file cannot hold the learner {settings.learner_label}. Pass it as learner=.")
+    if learner is not None and settings.learner and describe_learner(chosen) != settings._description:
+        raise ValueError(f"This ensemble was learned by {settings.learner!r}, not by {chosen!r}.")
+    run = Run(source, dataclasses.replace(settings, _learner=chosen), chosen)
+    run.adopt(ensemble)
+    run.pairs, run.source.notes = contents(ensemble).pairs, source.notes or ensemble.warnings
+    return run
+
+
+def check_running(replicates: object, workers: object, executor: object) -> int:
+    if workers is not None:
+        whole("workers", workers, most=4096)
+    check_executor(executor)
+    return whole("replicates", replicates, most=_limits.REPLICATES)
+
+
+def open_checkpoint(path: str | os.PathLike[str] | None) -> Checkpoint | None:
+    from bnvar._drivers.checkpoint import Checkpoint
+
+    return None if path is None else Checkpoint(path)
+
+
+def _one(
+    run: Run, total: int, workers: int | None, executor: Any, saved: Checkpoint | None, progress: bool | None
+) -> Ensemble:
+    if saved:
+        saved.restore([run])
+    keep = None if saved is None else lambda final: saved.keep(run.ensemble, final=final)
+    finish([run], total, workers, executor, keep, progress)
+    return run.ensemble(total)
+
+
+def finish(
+    runs: list[Run],
+    total: int,
+    workers: int | None,
+    executor: Any,
+    keep: Callable[[bool], None] | None,
+    progress: bool | None,
+) -> None:
+    """Bring each run to `total` replicates. `keep` is offered each new state, and told which is the last."""
+
+    def done() -> int:
+        return sum(min(len(run.finished), total) for run in runs)
+
+    said = dict.fromkeys(note for run in runs for note in run.notes)
+    for note in said:
+        warn(note)
+    before = done()
+    bar = tqdm(
+        total=total * len(runs),
+        initial=before,
+        unit=" replicates",
+        disable=progress is not None and not progress,
+        delay=0 if progress else 2,
+        miniters=0,
+        leave=bool(progress),
+        file=sys.stdout if "ipykernel" in type(sys.stdout).__module__ else None,  # notebooks paint stderr red
+    )
+    run = runs[0]
+    try:
+        for run in runs:
+            with contextlib.closing(run.advance(total, workers, executor)) as steps:
+                for _ in steps:
+                    bar.set_description(
+                        "Compiling, once" if compiling() else run.settings.learner_label, False
+                    )
+                    bar.update(done() - bar.n)
+                    if keep and done() > before:
+                        keep(False)
+        bar.update(done() - bar.n)
+    except KeyboardInterrupt:
+        kept = run.ensemble() if run.finished else None
+        raise Interrupted(
+            f"{run.kept('exception')} In a notebook, that is sys.last_value.", ensemble=kept
+        ) from None
+    finally:
+        bar.close()
+        if keep and done() > before:
+            keep(True)
+    for note in dict.fromkeys(note for run in runs for note in run.notes if note not in said):
+        warn(note, UserWarning)

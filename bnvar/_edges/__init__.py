@@ -1,0 +1,1 @@
+"""Graphs as indicators of edges: the arrays behind an ensemble, without its labelled methods."""

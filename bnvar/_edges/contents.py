@@ -1,0 +1,58 @@
+"""What an ensemble holds."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bnvar._display import count
+from bnvar._edges import indicators
+from bnvar._edges.pairs import Pairs
+from bnvar._graphs import Graphs
+from bnvar._running.settings import Settings
+from bnvar._running.source import Source
+from bnvar._stats.moments import Moments
+from bnvar.learners._knowledge import Knowledge
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """The one interface through which files, figures and views read an ensemble. Nothing in it may change."""
+
+    graphs: Graphs
+    pairs: Pairs  # W
+    knowledge: Knowledge
+    settings: Settings | None = None  # None for graphs that the user brought
+    seconds: np.ndarray | None = None  # of each replicate
+    notes: tuple[str, ...] = ()  # the warnings
+    source: Source | None = None  # a file holds a model, but no table
+
+    @cached_property
+    def moments(self) -> Moments:
+        """Of the indicators of W."""
+        return Moments(indicators.present(self.graphs, self.pairs))
+
+    @cached_property
+    def direction(self) -> np.ndarray:
+        """For each pair of W, the share of its graphs with source → target, or NaN if it has none."""
+        return indicators.forward_shares(self.graphs, self.pairs, self.knowledge, self.moments.counts)
+
+    @property
+    def origin(self) -> str:
+        """How the graphs were made, as a phrase."""
+        if (s := self.settings) is None:
+            return count(len(self.graphs), "graph")
+        return (
+            f"{count(len(self.graphs), 'replicate')} of {s.learner_label} on {s.resampling} resamples of "
+            f"{s.sample_size:,} rows, seed {s.seed}"
+        )
+
+    def on(self, pairs: Pairs) -> Contents:
+        return dataclasses.replace(self, pairs=pairs)
+
+    def head(self, m: int) -> Contents:
+        seconds = None if self.seconds is None else self.seconds[:m]
+        return dataclasses.replace(self, graphs=self.graphs.head(m), seconds=seconds)

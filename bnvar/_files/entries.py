@@ -1,0 +1,75 @@
+"""One ensemble as an entry of the manifest and a folder of arrays, and back."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from bnvar import _limits
+from bnvar._edges.contents import Contents
+from bnvar._edges.pairs import Pairs
+from bnvar._files.archive import Opened, require
+from bnvar._graphs import Graphs
+from bnvar._labels import from_json, to_json
+from bnvar._model.network import Network
+from bnvar._running.settings import Settings
+from bnvar._running.source import Source
+from bnvar.learners._knowledge import Knowledge
+
+
+def to_entry(ensemble: Contents, folder: str, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
+    graphs, chosen, source = ensemble.graphs, ensemble.pairs.chosen, ensemble.source
+    arrays[f"{folder}/starts"], arrays[f"{folder}/arcs"] = (
+        graphs.starts.astype("<i8"),
+        graphs.arcs.astype("<i4"),
+    )
+    if chosen is not None:
+        arrays[f"{folder}/pairs"] = chosen.astype("<i4")
+    if ensemble.seconds is not None:
+        arrays[f"{folder}/seconds"] = ensemble.seconds.astype("<f8")
+    return {
+        "nodes": [to_json(node) for node in ensemble.pairs.nodes],
+        "replicates": len(graphs),
+        "all_pairs": chosen is None,
+        "knowledge": dataclasses.asdict(ensemble.knowledge),
+        "settings": ensemble.settings and ensemble.settings._to_json(),
+        "model": source and source.model and source.model.to_json(),
+        "warnings": list(ensemble.notes),
+    }
+
+
+def checked_arcs(codes: np.ndarray, n: int) -> np.ndarray:
+    require(((codes >= 0) & (codes < n * n) & (codes % (n + 1) != 0)).all(), "an arc joins no two nodes")
+    return codes
+
+
+def from_entry(file: Opened, folder: str, entry: dict[str, Any]) -> Contents:
+    def array(name: str, dtype: type = np.int64) -> np.ndarray:
+        return file.array(f"{folder}/{name}", dtype)
+
+    nodes, m = tuple(map(from_json, entry["nodes"])), entry["replicates"]
+    n = len(nodes)
+    require(2 <= len(set(nodes)) == n <= _limits.COLUMNS, "its nodes are not a list of distinct labels")
+    graphs = Graphs(n, array("starts"), checked_arcs(array("arcs"), n))
+    starts = graphs.starts
+    whole = 1 <= m == len(graphs) and starts[0] == 0 and starts[-1] == len(graphs.arcs)
+    require(whole and (np.diff(starts) >= 0).all(), "its replicates are incomplete")
+    require((np.diff(graphs.owners * n * n + graphs.arcs) > 0).all(), "its arcs are out of order")
+    pairs = Pairs(nodes, None if entry["all_pairs"] else checked_arcs(array("pairs"), n))
+    require(
+        len(pairs) and (pairs.chosen is None or pairs.locate(*pairs.ends()).min() >= 0), "it has no pairs"
+    )
+    listed: dict[str, Any] = {
+        name: tuple(v) if isinstance(v, list) else v for name, v in entry["knowledge"].items()
+    }
+    knowledge = Knowledge(**listed)
+    require(
+        knowledge.n == n and {len(knowledge.tiers), len(knowledge.continuous)} <= {0, n}, "its tiers are cut"
+    )
+    settings = entry["settings"] and Settings._from_json(entry["settings"])
+    seconds = array("seconds", np.float64) if settings else None
+    require(seconds is None or len(seconds) == m, "its times are incomplete")
+    source = entry["model"] and Source(None, Network.from_json(entry["model"]))
+    return Contents(graphs, pairs, knowledge, settings, seconds, tuple(map(str, entry["warnings"])), source)

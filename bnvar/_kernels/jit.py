@@ -1,0 +1,84 @@
+"""What all Numba kernels share.
+
+None can allocate: the caller brings every array. So they pay for no reference counts, and compile sooner.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import ccallback, event
+from numba.extending import intrinsic
+
+from bnvar._kernels.cache import keep_on_disk
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_njit: Any = numba.njit  # their annotations lack the private options used here
+_cfunc: Any = ccallback.CFunc
+
+# Numba compiles a helper anew for each literal argument. Passed through these, a literal is a plain value.
+as_int, as_bool = cast(Callable[[Any], int], np.int64), cast(Callable[[bool], bool], np.bool_)
+
+
+def kernel(function: _F) -> _F:
+    """Called from Python: compiled on first use, kept on disk, and run without the GIL."""
+    return cast(_F, keep_on_disk(_njit(no_cfunc_wrapper=True, **_OPTIONS)(function), function))
+
+
+def brief(function: _F) -> _F:
+    """A kernel that keeps the GIL, as it is done sooner than another thread could hand that back."""
+    return cast(
+        _F, keep_on_disk(_njit(no_cfunc_wrapper=True, **_OPTIONS | {"nogil": False})(function), function)
+    )
+
+
+def helper(function: _F) -> _F:
+    """Called from kernels only."""
+    return cast(_F, _njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
+def callback(*arguments: Any) -> Callable[[Callable[..., None]], Callable[[], int]]:
+    """Called from kernels by its address. Calling the decorated name compiles or loads it, and gives that."""
+
+    def decorate(function: Callable[..., None]) -> Callable[[], int]:
+        @functools.cache
+        def compiled() -> Any:
+            made = keep_on_disk(_cfunc(function, (arguments, numba.none), {}, _OPTIONS), function)
+            made.compile()
+            return made
+
+        return lambda: compiled().address
+
+    return decorate
+
+
+def _popcount(_context: Any, word: Any) -> Any:
+    """The number of set bits of a 64-bit word."""
+    return numba.int64(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+popcount = cast(Callable[[Any], int], intrinsic(_popcount))
+
+
+class _Compilations(event.Listener):
+    under_way = 0
+
+    def on_start(self, _event: object) -> None:
+        self.under_way += 1
+
+    def on_end(self, _event: object) -> None:
+        self.under_way -= 1
+
+
+_compilations = _Compilations()
+event.register("numba:compile", _compilations)
+
+
+def compiling() -> bool:
+    """Whether some thread is compiling a kernel, as opposed to loading it from disk."""
+    return _compilations.under_way > 0

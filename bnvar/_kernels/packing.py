@@ -1,0 +1,122 @@
+"""A discrete resample as bit sets: one for each level of each column, with one bit for each row."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from bnvar._kernels.counters import mark
+from bnvar._kernels.jit import as_int, helper, kernel
+from bnvar._kernels.vectors import aligned
+
+
+def one_hot(codes: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """Word × row, with bit `first[column] + code` of each row set."""
+    out = np.empty((-(-first[-1] // 64), codes.shape[1]), np.uint64)
+    _one_hot(codes, first, np.empty((2, codes.shape[1]), np.uint32), out)
+    return out
+
+
+@kernel
+def _one_hot(codes: np.ndarray, first: np.ndarray, halves: np.ndarray, out: np.ndarray) -> None:
+    rows = codes.shape[1]
+    for word in range(len(out)):
+        for half in range(2):
+            masks, low = halves[half], 64 * word + 32 * half
+            for i in range(rows):
+                masks[i] = 0
+            for column in range(len(codes)):
+                if first[column] < low + 32 and first[column + 1] > low:
+                    mark(masks, codes[column], first[column] - low)
+                    for i in range(rows - rows % 16, rows):
+                        bit = first[column] - low + codes[column, i]
+                        masks[i] |= 1 << bit if 0 <= bit < 32 else 0
+        for i in range(rows):
+            out[word, i] = np.uint64(halves[1, i]) << np.uint64(32) | halves[0, i]
+
+
+@kernel
+def sort_keys(codes: np.ndarray, columns: np.ndarray, levels: np.ndarray, out: np.ndarray) -> None:
+    """Each row's levels as the digits of a 16-bit fraction, for as many columns as fit. `out` starts at 0."""
+    room = 2**16
+    for column in columns:
+        room //= levels[column]
+        if not room:
+            break
+        digits, unit = codes[column], np.uint16(room)
+        for i in range(len(out)):
+            out[i] += digits[i] * unit
+
+
+@kernel
+def merge(rows: np.ndarray, times: np.ndarray, distinct: np.ndarray) -> int:
+    """List the rows without repeats, and return their number. `times`, which starts at 0, counts each."""
+    count = np.uint64(0)
+    for row in rows:
+        distinct[count] = row
+        count += np.uint64(times[np.uint64(row)] == 0)
+        times[np.uint64(row)] += 1
+    return as_int(count)
+
+
+def pack(rows_as_bits: np.ndarray, keys: np.ndarray, drawn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The `bits` and `blocks` of the rows drawn, sorted by as much of their 16-bit keys as is of use."""
+    words, groups = -(-len(drawn) // 64), len(rows_as_bits)
+    bits, starts = np.empty((64 * groups, words), np.uint64), np.zeros(min(16 * words, 2**16) + 1, np.uint32)
+    blocks = aligned(bits.size).reshape(-1, words, 8)
+    _pack(rows_as_bits, keys, drawn, starts, np.empty(len(drawn), np.uint32), bits, blocks)
+    return bits, blocks
+
+
+@kernel
+def _pack(
+    rows_as_bits: np.ndarray,
+    keys: np.ndarray,
+    drawn: np.ndarray,
+    starts: np.ndarray,
+    rows: np.ndarray,
+    bits: np.ndarray,
+    blocks: np.ndarray,
+) -> None:
+    """The i-th row becomes bit i % 64 of word i // 64."""
+    words = bits.shape[1]
+    _sort(drawn, keys, starts, rows)
+    for group in range(rows_as_bits.shape[0]):
+        source, square = rows_as_bits[group], bits[64 * group : 64 * group + 64].reshape(-1)
+        for word in range(words):
+            for bit in range(64):
+                i = 64 * word + bit
+                square[np.uint64(bit * words + word)] = (
+                    source[np.uint64(rows[i])] if i < len(rows) else np.uint64(0)
+                )
+        width, low = 32, np.uint64(0xFFFFFFFF)
+        while width:  # a 64 × 64 bit matrix is transposed by swapping ever smaller corners
+            span = width * words
+            for start in range(0, len(square), 2 * span):
+                _swap(square[start : start + span], square[start + span :], np.uint64(width), low)
+            width >>= 1
+            low ^= low << np.uint64(width)
+    for block in range(blocks.shape[0]):
+        for word in range(words):
+            for lane in range(8):
+                blocks[block, word, lane] = bits[8 * block + lane, word]
+
+
+@helper
+def _sort(rows: np.ndarray, keys: np.ndarray, starts: np.ndarray, out: np.ndarray) -> None:
+    buckets, shift, after = np.uint64(len(starts) - 1), np.uint64(16), starts[1:]
+    for i in range(len(rows)):
+        after[keys[np.uint64(rows[i])] * buckets >> shift] += 1
+    for bucket in range(len(after)):
+        after[bucket] += starts[bucket]
+    for i in range(len(rows)):
+        bucket = keys[np.uint64(rows[i])] * buckets >> shift
+        out[starts[bucket]] = rows[i]
+        starts[bucket] += 1
+
+
+@helper
+def _swap(upper: np.ndarray, lower: np.ndarray, width: np.uint64, low: np.uint64) -> None:
+    for i in range(len(upper)):
+        differ = ((upper[i] >> width) ^ lower[i]) & low
+        upper[i] ^= differ << width
+        lower[i] ^= differ

@@ -1,0 +1,87 @@
+"""For writing the innermost loops as vector instructions that keep their sums in registers.
+
+LLVM lowers them to whatever the processor has. Counts and their sums are the same on all.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from bnvar._kernels.jit import as_int, brief
+
+INT32, INT64 = ir.IntType(32), ir.IntType(64)
+NARROW, COUNTS, SUMS = (ir.VectorType(one, 8) for one in (INT32, INT64, ir.DoubleType()))
+
+
+class Writer:
+    """The few operations that those loops are made of. `wide` is whether the processor has AVX-512."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        self.builder, self.wide = builder, "+avx512f" in context.codegen().magic_tuple()[2]
+        pairs = zip(signature.args, arguments, strict=True)
+        self.arguments = [
+            context.make_array(kind)(context, builder, value) if isinstance(kind, types.Array) else value
+            for kind, value in pairs
+        ]
+
+    def call(self, name: str, returns: Any, *arguments: Any) -> Any:
+        kind = ir.FunctionType(returns, [argument.type for argument in arguments])
+        return self.builder.call(cgutils.get_or_insert_function(self.builder.module, kind, name), arguments)
+
+    def item(self, array: Any, index: Any, step: int = 0) -> Any:
+        found = self.builder.load(self.builder.gep(array.data, [self.builder.add(index, INT64(step))]))
+        return self.builder.zext(found, INT64)
+
+    def vectors(self, array: Any, kind: Any) -> Any:
+        return self.builder.bitcast(array.data, kind.as_pointer())
+
+    def spread(self, value: Any, lanes: int = 8) -> Any:
+        first = self.builder.insert_element(ir.VectorType(value.type, lanes)(None), value, INT32(0))
+        return self.builder.shuffle_vector(first, first, ir.VectorType(INT32, lanes)(None))
+
+    def add_to(self, slot: Any, value: Any) -> None:
+        add = self.builder.fadd if value.type == SUMS else self.builder.add
+        self.builder.store(add(self.builder.load(slot), value), slot)
+
+    def add_product(self, slot: Any, left: Any, right: Any) -> None:
+        self.builder.store(self.call("llvm.fmuladd.v8f64", SUMS, left, right, self.builder.load(slot)), slot)
+
+    def look_up(self, table: Any, indices: Any) -> Any:
+        """Most indices are below 16, and two registers hold that much of the table. It must be so long."""
+        if not self.wide:
+            return self.gather(table, indices)
+        b = self.builder
+        low, high = (b.load(b.gep(self.vectors(table, SUMS), [INT64(i)]), align=8) for i in range(2))
+        found = cgutils.alloca_once_value(
+            b, self.call("llvm.x86.avx512.vpermi2var.pd.512", SUMS, low, indices, high)
+        )
+        large = b.bitcast(b.icmp_unsigned(">=", indices, COUNTS([16] * 8)), ir.IntType(8))
+        with b.if_then(cgutils.is_true(b, large)):
+            b.store(self.gather(table, indices), found)
+        return b.load(found)
+
+    def gather(self, table: Any, indices: Any) -> Any:
+        """Lane by lane, which beats the gather instruction."""
+        b, found = self.builder, SUMS(None)
+        for lane in map(INT32, range(8)):
+            found = b.insert_element(
+                found, b.load(b.gep(table.data, [b.extract_element(indices, lane)])), lane
+            )
+        return found
+
+
+@brief
+def to_line(words: np.ndarray) -> int:
+    """How many 8-byte items to skip to start on a cache line, so that no load of eight straddles two."""
+    return -as_int(words.ctypes.data) % 64 // 8
+
+
+def aligned(size: int) -> np.ndarray:
+    """Words that start on a cache line."""
+    roomy = np.empty(size + 7, np.uint64)
+    return roomy[to_line(roomy) :][:size]

@@ -1,0 +1,1 @@
+"""Bayesian networks with their parameters: fitting them, and drawing rows from them."""

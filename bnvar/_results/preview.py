@@ -1,0 +1,73 @@
+"""The part of a file that JupyterLab shows without a kernel."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from bnvar._display import figure, span
+from bnvar._edges.contents import Contents
+from bnvar._layout import Layout, arrows, bends, place
+from bnvar._results.variability import headline
+from bnvar._stats import intervals
+
+_MOST_EDGES = 2_000
+
+
+def preview(named: list[tuple[str, Contents]], *, polish: bool) -> dict[str, Any]:
+    last = named[-1][1]
+    seen = np.flatnonzero(last.moments.counts)
+    layout = place(last.pairs.nodes, *last.pairs.ends(seen), last.moments.p[seen], polish=polish)
+    nodes = [last.pairs.nodes[i] for i in layout.shown]
+    return {
+        "format": 1,
+        "layout": layout.to_json(),
+        "ensembles": [_shown(e, name, nodes, layout) for name, e in named],
+    }
+
+
+def facts(ensemble: Contents) -> list[tuple[str, str]]:
+    """Only what needs no eigenvalues, since a checkpoint is written often."""
+    s, settings = ensemble.moments, ensemble.settings
+    rows = [("Replicates", f"{s.m:,}")]
+    if settings is not None:
+        table = f" (the table has {settings.rows:,})" if settings.rows else ""
+        rows += [
+            ("Learner", settings.learner_label),
+            ("Resampling", settings.resampling),
+            ("Sample size", f"{settings.sample_size:,}{table}"),
+            ("Seed", str(settings.seed)),
+        ]
+    error = f" (95% Monte Carlo interval {span(intervals.on_trace(s))})" if s.m > 1 else ""
+    return [
+        *rows,
+        ("Nodes", f"{len(ensemble.pairs.nodes):,}"),
+        ("Pairs", f"{s.k:,}: {np.count_nonzero(s.counts):,} seen, {len(s.varying):,} varying"),
+        ("Mean number of edges", figure(s.x.nnz / s.m)),
+        ("Total variance", f"{figure(s.trace)}{error}"),
+        ("Normalized total variance", figure(4 * s.trace / s.k)),
+    ]
+
+
+def _shown(ensemble: Contents, label: str, nodes: list[Any], layout: Layout) -> dict[str, Any]:
+    s, numbers = ensemble.moments, np.full(len(ensemble.pairs.nodes), -1)
+    numbers[[ensemble.pairs.numbers[node] for node in nodes]] = np.arange(len(nodes))
+    seen = np.flatnonzero(s.counts)
+    top = seen[(numbers[np.array(ensemble.pairs.ends(seen))] >= 0).all(axis=0)]
+    top = top[np.argsort(-s.counts[top], kind="stable")[:_MOST_EDGES]]
+    (u, v), direction = ensemble.pairs.ends(top), ensemble.direction[top]
+    lower, upper = intervals.wilson(s.counts[top], s.m)
+    edges = {"source": numbers[u], "target": numbers[v], "value": s.p[top], "lower": lower, "upper": upper}
+    edges |= {
+        "direction": direction,
+        "arrow": arrows(direction),
+        "bend": bends(layout, numbers[u], numbers[v]),
+    }
+    left_out = [("Shown", f"{len(top):,} of the edges, among {len(nodes):,} nodes")] * (len(top) < len(seen))
+    return {
+        "label": label,
+        "headline": headline(s.m, 2 * s.trace, s.x.nnz / s.m),
+        "summary": facts(ensemble) + left_out + [("Warning", note) for note in ensemble.notes],
+        "edges": {name: column.round(6).tolist() for name, column in edges.items()},
+    }
