@@ -82,7 +82,7 @@ class Table:
 
     @cached_property
     def rows_as_bits(self) -> np.ndarray:
-        from bnvar._kernels.packing import one_hot
+        from bnvar._kernels.criteria.packing import one_hot
 
         return one_hot(self.codes, self.columns.first_level)
 
@@ -92,7 +92,7 @@ class Table:
 
         It changes no count, so the hubs of the first table serve for all that are simulated like it.
         """
-        from bnvar._kernels.packing import sort_keys
+        from bnvar._kernels.criteria.packing import sort_keys
 
         if self.columns.hubs is None:
             self.columns.hubs = _hubs(self.codes[:, :: -(-len(self) // 200)], self.columns.first_level)

@@ -1,4 +1,4 @@
 """The Numba kernels.
 
-A few criteria serve all the searches: see `evidence`.
+A few criteria serve all the searches: see `contract`.
 """

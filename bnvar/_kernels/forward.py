@@ -13,7 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from bnvar._kernels.jit import kernel
-from bnvar._kernels.vectors import COUNTS, INT64, NARROW, SUMS, Writer
+from bnvar._kernels.vectors.writer import COUNTS, INT64, NARROW, SUMS, Writer
 
 SPARE = 16
 

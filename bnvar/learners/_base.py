@@ -12,7 +12,7 @@ import numpy as np
 from bnvar._checks import whole
 from bnvar._data.table import Columns
 from bnvar._errors import DataError
-from bnvar._kernels.codes import arc_codes
+from bnvar._kernels.searches.codes import arc_codes
 from bnvar.learners._criteria import describe
 from bnvar.learners._knowledge import Arcs, Knowledge, as_arcs, as_tiers, refuse_contradictions
 from bnvar.learners._resample import Resample

@@ -9,15 +9,15 @@ import numpy as np
 
 from bnvar._checks import choice, number, whole
 from bnvar._data.table import Columns
-from bnvar._kernels import blankets, separating
-from bnvar._kernels.climbing import climb
-from bnvar._kernels.colliders import colliders
-from bnvar._kernels.evidence import Evidence
-from bnvar._kernels.separating import Scratch
+from bnvar._kernels.contract import Criterion
+from bnvar._kernels.searches import blankets, separating
+from bnvar._kernels.searches.climbing import climb
+from bnvar._kernels.searches.colliders import colliders
+from bnvar._kernels.searches.separating import Scratch
 from bnvar.learners._base import Directed
 from bnvar.learners._criteria import TESTS, every, resolve
 from bnvar.learners._equivalence import directions
-from bnvar.learners._evidence import evidence_for
+from bnvar.learners._evaluation import criterion_for
 from bnvar.learners._knowledge import Knowledge
 from bnvar.learners._resample import Resample
 from bnvar.learners._score_based import ScoreBased
@@ -44,13 +44,13 @@ class ConstraintBased(Directed):
         resolve("test", self.test, columns)
         return knowledge
 
-    def _evidence(self, resample: Resample) -> Evidence:
-        return evidence_for(resample, resolve("test", self.test, resample.table.columns), alpha=self.alpha)
+    def _tests(self, resample: Resample) -> Criterion:
+        return criterion_for(resample, resolve("test", self.test, resample.table.columns), alpha=self.alpha)
 
     def _most(self, n: int) -> int:
         return n if self.max_given is None else min(self.max_given, n)
 
-    def _skeleton(self, evidence: Evidence, w: Scratch, fixed: np.ndarray) -> np.ndarray:
+    def _skeleton(self, criterion: Criterion, w: Scratch, fixed: np.ndarray) -> np.ndarray:
         """The symmetric matrix of the pairs that no test separates, and of the `fixed` ones."""
         raise NotImplementedError
 
@@ -58,9 +58,9 @@ class ConstraintBased(Directed):
         # Forbidden pairs are tested like any other and hidden afterwards: taking them to be independent
         # would invent colliders.
         allowed, required = knowledge.matrices(resample.order)
-        evidence, w = self._evidence(resample), separating.scratch(knowledge.n)
-        joined = self._skeleton(evidence, w, required | required.T)
-        found = colliders(evidence, w, joined, self._most(knowledge.n))
+        criterion, w = self._tests(resample), separating.scratch(knowledge.n)
+        joined = self._skeleton(criterion, w, required | required.T)
+        found = colliders(criterion, w, joined, self._most(knowledge.n))
         return directions(joined, found, allowed, required, knowledge.cap)
 
 
@@ -74,10 +74,10 @@ class PC(ConstraintBased):
 
     name, title, kinds = "pc", "PC-stable", ("discrete", "continuous", "mixed")
 
-    def _skeleton(self, evidence: Evidence, w: Scratch, fixed: np.ndarray) -> np.ndarray:
+    def _skeleton(self, criterion: Criterion, w: Scratch, fixed: np.ndarray) -> np.ndarray:
         joined = ~np.eye(len(fixed), dtype=bool)
         before, marginal = np.empty_like(joined), np.zeros(joined.shape)
-        separating.pc_skeleton(evidence, w, joined, fixed, before, marginal, self._most(len(fixed)))
+        separating.pc_skeleton(criterion, w, joined, fixed, before, marginal, self._most(len(fixed)))
         return joined
 
 
@@ -87,13 +87,13 @@ class _ByBlankets(ConstraintBased):
 
     _variant: ClassVar[int]
 
-    def _skeleton(self, evidence: Evidence, w: Scratch, fixed: np.ndarray) -> np.ndarray:
+    def _skeleton(self, criterion: Criterion, w: Scratch, fixed: np.ndarray) -> np.ndarray:
         n, near = len(fixed), fixed.copy()
-        blankets.blankets(evidence, w, near, fixed, self._most(n), self._variant)
+        blankets.blankets(criterion, w, near, fixed, self._most(n), self._variant)
         near = near & near.T
         rank = near.sum(axis=0) * n + np.arange(n)
         joined = near.copy()
-        separating.prune(evidence, w, near, joined, near & ~fixed & (rank[:, None] < rank), self._most(n))
+        separating.prune(criterion, w, near, joined, near & ~fixed & (rank[:, None] < rank), self._most(n))
         return joined & joined.T
 
 
@@ -124,11 +124,11 @@ class MMPC(ConstraintBased):
 
     name, title = "mmpc", "MMPC"
 
-    def _skeleton(self, evidence: Evidence, w: Scratch, fixed: np.ndarray) -> np.ndarray:
+    def _skeleton(self, criterion: Criterion, w: Scratch, fixed: np.ndarray) -> np.ndarray:
         near, most = np.zeros_like(fixed), self._most(len(fixed))
-        blankets.max_min(evidence, w, near, fixed, most)
+        blankets.max_min(criterion, w, near, fixed, most)
         joined = near & near.T
-        separating.prune(evidence, w, near, joined, joined & ~fixed, most)
+        separating.prune(criterion, w, near, joined, joined & ~fixed, most)
         return joined & joined.T
 
 
@@ -140,5 +140,5 @@ class MMHC(ScoreBased, MMPC):
 
     def _search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
         allowed, arcs = knowledge.matrices(resample.order)
-        allowed &= self._skeleton(self._evidence(resample), separating.scratch(knowledge.n), arcs | arcs.T)
-        return climb(evidence_for(resample, self.score, prior=self.prior_size), allowed, arcs, knowledge.cap)
+        allowed &= self._skeleton(self._tests(resample), separating.scratch(knowledge.n), arcs | arcs.T)
+        return climb(self._scores(resample), allowed, arcs, knowledge.cap)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from bnvar._graphs import Graphs
-from bnvar._kernels.orienting import HIDDEN, OPEN, OUT, Partial, classify, orient
+from bnvar._kernels.searches.orienting import HIDDEN, OPEN, OUT, Partial, classify, orient
 from bnvar.learners._knowledge import Knowledge
 
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from bnvar._checks import choice, number, whole
 from bnvar._data.table import Columns
-from bnvar._kernels.climbing import NO_KICKS, climb
+from bnvar._kernels.contract import Criterion
+from bnvar._kernels.searches.climbing import NO_KICKS, climb
 from bnvar.learners._base import Directed
 from bnvar.learners._criteria import SCORES, every, resolve
-from bnvar.learners._evidence import evidence_for
+from bnvar.learners._evaluation import criterion_for
 from bnvar.learners._knowledge import Knowledge
 from bnvar.learners._resample import Resample
 
@@ -20,22 +21,26 @@ from bnvar.learners._resample import Resample
 class ScoreBased(Directed):
     score: str = "bic"
     prior_size: float = 1.0
+    penalty: float = 1.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         choice("score", self.score, every(SCORES))
         self._set("prior_size", number("prior_size", self.prior_size, strict=True))
+        self._set("penalty", number("penalty", self.penalty, strict=True))
 
     def _prepare(self, columns: Columns) -> Knowledge:
         knowledge = super()._prepare(columns)
         resolve("score", self.score, columns)
         return knowledge
 
+    def _scores(self, resample: Resample) -> Criterion:
+        return criterion_for(resample, self.score, prior=self.prior_size, penalty=self.penalty)
+
     def _climb(
         self, resample: Resample, knowledge: Knowledge, *, tabu: int = 0, kicks: np.ndarray = NO_KICKS
     ) -> np.ndarray:
-        evidence = evidence_for(resample, self.score, prior=self.prior_size)
-        return climb(evidence, *knowledge.matrices(resample.order), knowledge.cap, tabu, kicks)
+        return climb(self._scores(resample), *knowledge.matrices(resample.order), knowledge.cap, tabu, kicks)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

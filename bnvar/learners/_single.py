@@ -17,7 +17,7 @@ from bnvar._errors import listing
 from bnvar._graphs import to_networkx
 from bnvar.learners._catalogue import as_learner
 from bnvar.learners._criteria import SCORES, TESTS, every, resolve
-from bnvar.learners._evidence import evaluate, evidence_for
+from bnvar.learners._evaluation import criterion_for, evaluate
 from bnvar.learners._resample import Resample
 
 
@@ -35,10 +35,11 @@ def learn(data: Any, learner: Any = "hc") -> nx.DiGraph:
     )
 
 
-def score(data: Any, dag: Any, score: str = "bic", *, prior_size: float = 1.0) -> float:
+def score(data: Any, dag: Any, score: str = "bic", *, prior_size: float = 1.0, penalty: float = 1.0) -> float:
     """The score of a DAG, in natural logs; higher is better. A column that the DAG lacks has no arcs.
 
-    BIC is log L − (d/2) log n and AIC is log L − d, for d parameters and n rows.
+    BIC is log L − (d/2) log n and AIC is log L − d, for d parameters and n rows. `penalty` multiplies
+    the cost of a parameter.
 
     >>> import bnvar
     >>> data = bnvar.examples.sample("sprinkler", rows=1000, seed=0)
@@ -63,15 +64,17 @@ def score(data: Any, dag: Any, score: str = "bic", *, prior_size: float = 1.0) -
             )
         parents[index[v]].append(index[u])
 
-    evidence = evidence_for(_in_order(table), name, prior=prior)
+    criterion = criterion_for(
+        _in_order(table), name, prior=prior, penalty=number("penalty", penalty, strict=True)
+    )
     units = 0.0  # the kernels see rescaled columns, and a density changes with its units
     if name == "bge":
         centred = table.values - table.values.mean(axis=0)
-        evidence = evidence._replace(values=centred.T @ centred + prior / (prior + 1) * np.eye(n))
+        criterion = criterion._replace(values=centred.T @ centred + prior / (prior + 1) * np.eye(n))
     elif columns.kind != "discrete":
         reach = np.abs(table.values - table.values[0]).max(axis=0)
         units = np.log(reach * (table.scaled.std(axis=0) if columns.kind == "continuous" else 1)).sum()
-    return float(sum(evaluate(evidence, v, parents[v])[0] for v in range(n)) - len(table) * units)
+    return float(sum(evaluate(criterion, v, parents[v])[0] for v in range(n)) - len(table) * units)
 
 
 @dataclass(frozen=True)
@@ -108,7 +111,7 @@ def ci_test(
         "test", None if test is None or likelihood_ratio else choice("test", test, every(TESTS)), columns
     )
     _, statistic, df = map(
-        float, evaluate(evidence_for(_in_order(table), name), 0, list(range(2, len(names))), 1)
+        float, evaluate(criterion_for(_in_order(table), name), 0, list(range(2, len(names))), 1)
     )
     if likelihood_ratio and df > 0:
         name, statistic, df = "g2", len(table) * float(np.log1p(statistic**2 / df)), 1.0

@@ -10,9 +10,9 @@ import numpy as np
 from scipy import special
 
 from bnvar._checks import number
-from bnvar._kernels.trees import information, spanning_forest
+from bnvar._kernels.searches.trees import information, spanning_forest
 from bnvar.learners._base import Undirected
-from bnvar.learners._evidence import correlation, evidence_for
+from bnvar.learners._evaluation import correlation, criterion_for
 from bnvar.learners._knowledge import Knowledge
 from bnvar.learners._resample import Resample
 
@@ -35,7 +35,9 @@ class ChowLiu(Undirected):
         if resample.table.columns.kind == "continuous":  # the information grows with |r|
             weights = correlation(resample)
         else:
-            weights = information(evidence_for(replace(resample, order=np.arange(knowledge.n)), "likelihood"))
+            weights = information(
+                criterion_for(replace(resample, order=np.arange(knowledge.n)), "likelihood")
+            )
         return spanning_forest(weights, resample.order, *knowledge.shared_matrices)
 
 

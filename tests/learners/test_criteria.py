@@ -6,9 +6,9 @@ import pytest
 
 import bnvar
 from bnvar._data.table import Table
-from bnvar._kernels.evidence import NOBODY, scan
+from bnvar._kernels.contract import NOBODY, scan
 from bnvar.learners import _criteria
-from bnvar.learners._evidence import evidence_for
+from bnvar.learners._evaluation import criterion_for
 from bnvar.learners._resample import Resample
 from tests.learners import twins
 
@@ -59,10 +59,10 @@ def test_a_scan_of_many_candidates_on_a_resample_that_lost_levels(name, levels, 
     random = np.random.default_rng(0)
     chosen = random.choice(np.flatnonzero((frame.v1 == 0) & (frame.v2 != 1)), rows)
     resample = Resample(Table.of(bnvar.Dataset(frame)), chosen, np.arange(7), random)
-    evidence = evidence_for(resample, name, alpha=0.05)
+    criterion = criterion_for(resample, name, alpha=0.05)
     for x, given in [(0, [2]), (3, [2, 0]), (0, [2, 3]), (0, [3]), (0, [3]), (2, [])]:
         candidates, out = np.array([6, 1, 4, 5]), np.zeros((4, 3))
-        scan(evidence, x, np.array(given, np.int64), len(given), candidates, 4, out)
+        scan(criterion, x, np.array(given, np.int64), len(given), candidates, 4, out)
         part, names = frame.iloc[chosen].reset_index(drop=True), [f"v{i}" for i in given]
         if name in _criteria.SCORES["discrete"]:
             assert out[:, 0] == pytest.approx(
@@ -84,7 +84,7 @@ def test_tallied_and_remembered_tests_equal_those_counted_afresh(levels):
     resample = Resample(
         Table.of(bnvar.Dataset(frame)), random.integers(3000, size=3000), random.permutation(14), random
     )
-    quick, plain = (evidence_for(resample, name) for name in ("g2", "likelihood"))
+    quick, plain = (criterion_for(resample, name) for name in ("g2", "likelihood"))
     for _ in range(400):
         nodes, size = random.permutation(14), random.integers(4)
         n, (tests, scores) = random.integers(1, 14 - size), np.zeros((2, 14, 3))

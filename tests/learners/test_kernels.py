@@ -6,11 +6,12 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from bnvar._kernels import dags, packing
-from bnvar._kernels.codes import arc_codes
+from bnvar._kernels.criteria import packing
+from bnvar._kernels.criteria.correlations import correlations
 from bnvar._kernels.jit import kernel
-from bnvar._kernels.products import correlations
-from bnvar._kernels.trees import spanning_forest
+from bnvar._kernels.searches import dags
+from bnvar._kernels.searches.codes import arc_codes
+from bnvar._kernels.searches.trees import spanning_forest
 
 
 @pytest.mark.parametrize("columns", [2, 7, 8, 15, 23, 39, 70])

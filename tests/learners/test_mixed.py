@@ -9,8 +9,8 @@ import pytest
 
 import bnvar
 from bnvar._data.table import Table
-from bnvar._kernels.evidence import NOBODY, scan
-from bnvar.learners._evidence import evidence_for
+from bnvar._kernels.contract import NOBODY, scan
+from bnvar.learners._evaluation import criterion_for
 from bnvar.learners._resample import Resample
 
 EXACT = 1e-11  # a fit that leaves less than this share of the squares
@@ -86,7 +86,7 @@ def mixed_table(random, levels, numbers, rows):
 def check(frame, rows, random, scans=12, most_given=4, tolerance=1e-6):
     table, n = Table.of(bnvar.Dataset(frame)), frame.shape[1]
     twin, resample = Twin(table, rows), Resample(table, rows, np.arange(n), random)
-    score, test = (evidence_for(resample, name, alpha=0.05) for name in ("aic", "g2"))
+    score, test = (criterion_for(resample, name, alpha=0.05) for name in ("aic", "g2"))
     for turn in range(scans):
         nodes, size = random.permutation(n), turn % (most_given + 1)
         x, given, others = nodes[-1], nodes[:size].tolist(), nodes[size:-1]

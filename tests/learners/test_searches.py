@@ -12,14 +12,14 @@ from sklearn.metrics import mutual_info_score
 
 import bnvar
 from bnvar import learners
-from bnvar._kernels.evidence import Evidence, criterion
+from bnvar._kernels.contract import Criterion, scanner
 from bnvar.learners._base import LEARNERS
 from tests.learners import twins
 
 NODES = 7
 
 
-@criterion
+@scanner
 def look_up(ev, x, given, n_given, candidates, n, out):
     subset = 0
     for j in range(n_given):
@@ -45,9 +45,9 @@ def oracles():
 
 def consulting(kind, answers, **options):
     class Consulting(kind):
-        def _evidence(self, resample):
+        def _tests(self, resample):
             order = resample.order
-            return Evidence(look_up(), 0, 0, 0.0, order, order, resample.stop, values=answers)
+            return Criterion(look_up(), 0, 0, 0.0, 0.0, 0.0, order, order, resample.stop, values=answers)
 
     return bnvar.bootstrap(
         twins.random_table(0, "continuous", columns=NODES), Consulting(**options), replicates=3, seed=0

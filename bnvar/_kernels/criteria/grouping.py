@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bnvar._kernels.evidence import NOBODY, Evidence
+from bnvar._kernels.contract import NOBODY, Criterion
 from bnvar._kernels.jit import as_int, helper
 
 # Lines of `whole` that `sort` fills, and the first that it leaves. Line 1 is for the sizes from `refine`.
@@ -18,7 +18,7 @@ def hash_table(rows: int) -> np.ndarray:
 
 
 @helper
-def refine(ev: Evidence, source: int, groups: int, node: int, target: int) -> int:
+def refine(ev: Criterion, source: int, groups: int, node: int, target: int) -> int:
     """Split the groups by a node's levels, and return how many occur. They are numbered as they are met."""
     old, new, sizes = ev.whole[source], ev.whole[target], ev.whole[target + 1]
     if node == NOBODY:
@@ -45,7 +45,7 @@ def refine(ev: Evidence, source: int, groups: int, node: int, target: int) -> in
 
 
 @helper
-def sort(ev: Evidence, nodes: np.ndarray, n: int) -> int:
+def sort(ev: Criterion, nodes: np.ndarray, n: int) -> int:
     """List the rows in ORDER, group by group, and where each ends in ENDS. Some groups may be empty."""
     group, order, ends = ev.whole[_GROUP], ev.whole[ORDER], ev.whole[ENDS]
     rows, groups = ev.codes.shape[1], as_int(1)

@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from bnvar._kernels.vectors import COUNTS, INT32, INT64, NARROW, SUMS, Writer
+from bnvar._kernels.vectors.writer import COUNTS, INT32, INT64, NARROW, SUMS, Writer
 
 _TALLY = ir.VectorType(ir.IntType(16), 32)
 

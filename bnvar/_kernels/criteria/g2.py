@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import numpy as np
 
-from bnvar._kernels import bitsets, tallies
-from bnvar._kernels.evidence import (
+from bnvar._kernels.contract import (
     NOBODY,
-    Evidence,
+    Criterion,
     chi2_strength,
-    criterion,
     pair_hash,
+    scanner,
     without_rounding,
 )
+from bnvar._kernels.criteria import bitsets, tallies
 from bnvar._kernels.jit import as_int, helper
 
 
-@criterion
+@scanner
 def scan(
-    ev: Evidence, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
+    ev: Criterion, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
     base, last, waiting = pair_hash(x, x), np.uint64(len(ev.keys) - 1), as_int(0)
     for j in range(n_given):
@@ -46,7 +46,7 @@ def scan(
 
 
 @helper
-def _count(ev: Evidence, x: int, given: np.ndarray, n_given: int, n: int) -> None:
+def _count(ev: Criterion, x: int, given: np.ndarray, n_given: int, n: int) -> None:
     if tallies.pays(ev, x, given, n_given):
         tallies.tally(ev, x, given, n_given, ev.pending, n, ev.fresh)
     else:

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from bnvar._kernels.evidence import (
+from bnvar._kernels.contract import (
     AIC,
     BDS,
     G2,
@@ -15,22 +15,22 @@ from bnvar._kernels.evidence import (
     NOBODY,
     X2,
     X2_ADF,
-    Evidence,
+    Criterion,
     chi2_strength,
-    criterion,
-    penalty,
+    penalised,
+    scanner,
     too_sparse,
 )
-from bnvar._kernels.grouping import refine
+from bnvar._kernels.criteria.grouping import refine
 from bnvar._kernels.jit import as_int, helper
 
 # Rows of `whole`: groups of rows by the given nodes (Z), x and y. The next has their sizes.
 _Z, _ZX, _ZY, _ZXY, _SPARE, WHOLE_ROWS = 0, 2, 4, 6, 8, 9
 
 
-@criterion
+@scanner
 def scan(
-    ev: Evidence, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
+    ev: Criterion, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
     z, zx, zy, zxy = as_int(_Z), as_int(_ZX), as_int(_ZY), as_int(_ZXY)
     q, n_z = 1.0, as_int(1)
@@ -53,7 +53,7 @@ def scan(
 
 
 @helper
-def _entropy(ev: Evidence, group: int, n: int) -> float:
+def _entropy(ev: Criterion, group: int, n: int) -> float:
     total = 0.0
     for j in range(n):
         total += ev.xlogx[ev.whole[group + 1, j]]
@@ -61,20 +61,20 @@ def _entropy(ev: Evidence, group: int, n: int) -> float:
 
 
 @helper
-def _score(ev: Evidence, n_zy: int, n_zxy: int, r: int, q: float) -> float:
+def _score(ev: Criterion, n_zy: int, n_zxy: int, r: int, q: float) -> float:
+    fit = _entropy(ev, as_int(_ZXY), n_zxy) - _entropy(ev, as_int(_ZY), n_zy)
     if ev.method <= AIC:
-        fit = _entropy(ev, as_int(_ZXY), n_zxy) - _entropy(ev, as_int(_ZY), n_zy)
-        return fit - penalty(ev.method, ev.rows) * (r - 1) * q
+        return fit - ev.cost * (r - 1) * q
     alpha, total = 1.0 if ev.method == K2 else ev.prior / (r * (n_zy if ev.method == BDS else q)), 0.0
     for j in range(n_zy):
         total += math.lgamma(r * alpha) - math.lgamma(r * alpha + ev.whole[_ZY + 1, j])
     for j in range(n_zxy):
         total += math.lgamma(alpha + ev.whole[_ZXY + 1, j]) - math.lgamma(alpha)
-    return total
+    return penalised(total, fit, ev.penalty)
 
 
 @helper
-def _test(ev: Evidence, n_z: int, n_zx: int, n_zy: int, n_zxy: int, freedom: float) -> tuple[float, float]:
+def _test(ev: Criterion, n_z: int, n_zx: int, n_zy: int, n_zxy: int, freedom: float) -> tuple[float, float]:
     w = ev.whole
     if (ev.method == X2) | (ev.method == X2_ADF):  # Σ_cells O²/E − N, and Σ_cells O²/E = Σ_rows O/E
         statistic = -float(ev.rows)

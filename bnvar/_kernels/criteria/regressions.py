@@ -10,11 +10,10 @@ import math
 
 import numpy as np
 
-from bnvar._kernels.evidence import Evidence
-from bnvar._kernels.gaussian import FLOOR
-from bnvar._kernels.grouping import ENDS, ORDER, sort
-from bnvar._kernels.jit import as_int, helper
-from bnvar._kernels.moments import (
+from bnvar._kernels.contract import Criterion
+from bnvar._kernels.criteria.gaussian import FLOOR
+from bnvar._kernels.criteria.grouping import ENDS, ORDER, sort
+from bnvar._kernels.criteria.moments import (
     COLUMNS,
     FIRST,
     INVERSE,
@@ -26,6 +25,7 @@ from bnvar._kernels.moments import (
     prepare,
     take_cell,
 )
+from bnvar._kernels.jit import as_int, helper
 
 # A cell's sums are not about its own mean, so a residual below this share of the group's is imprecise.
 _PRECISE = 1e-6
@@ -33,7 +33,7 @@ _PRECISE = 1e-6
 
 @helper
 def survey(
-    ev: Evidence, factors: np.ndarray, k: int, d: int, columns: int, splits: int, joint: bool
+    ev: Criterion, factors: np.ndarray, k: int, d: int, columns: int, splits: int, joint: bool
 ) -> float:
     """The log-likelihood of column d on those before it, given k factors. If `joint`, that of all of these.
 
@@ -65,7 +65,7 @@ def survey(
 
 
 @helper
-def _pool(ev: Evidence, d: int, columns: int, joint: bool) -> float:
+def _pool(ev: Criterion, d: int, columns: int, joint: bool) -> float:
     """Find the pooled variances, and on the way the results for no factors."""
     matrix, nodes, total = ev.real, ev.whole[COLUMNS], ev.xlogx[ev.rows] if joint else 0.0
     matrix[0, 0], matrix[INVERSE, 0], distinct = ev.rows, 1 / ev.rows, len(ev.table)
@@ -89,7 +89,7 @@ def _pool(ev: Evidence, d: int, columns: int, joint: bool) -> float:
 
 
 @helper
-def _over_cells(ev: Evidence, node: int, d: int, joint: bool) -> float:
+def _over_cells(ev: Criterion, node: int, d: int, joint: bool) -> float:
     complete(ev, node)
     total = 0.0
     for level in range(ev.levels[node]):
@@ -100,7 +100,7 @@ def _over_cells(ev: Evidence, node: int, d: int, joint: bool) -> float:
 
 
 @helper
-def _own(ev: Evidence, d: int, joint: bool, distinct: int, precise: float) -> float:
+def _own(ev: Criterion, d: int, joint: bool, distinct: int, precise: float) -> float:
     """The result for the sums in `ev.real`."""
     matrix, size = ev.real, as_int(ev.real[0, 0] + 0.5)
     matrix[0, 0], matrix[INVERSE, 0], total = size, 1 / size, ev.xlogx[size] if joint else 0.0

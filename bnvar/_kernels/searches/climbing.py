@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnvar._kernels.dags import Dag, become, can_reverse, descends, empty_dag, gained, lost, toggle
-from bnvar._kernels.evidence import NOBODY, Evidence, pair_hash, scan
+from bnvar._kernels.contract import NOBODY, Criterion, pair_hash, scan
 from bnvar._kernels.jit import as_int, helper, kernel
-from bnvar._kernels.references import by_reference
+from bnvar._kernels.searches.dags import Dag, become, can_reverse, descends, empty_dag, gained, lost, toggle
+from bnvar._kernels.vectors.references import by_reference
 
 NO_KICKS = np.empty((0, 0, 2), np.int64)
 _ADD, _REMOVE, _REVERSE = range(3)
@@ -31,7 +31,7 @@ class _State(NamedTuple):
 
 
 def climb(
-    ev: Evidence,
+    criterion: Criterion,
     allowed: np.ndarray,
     required: np.ndarray,
     cap: int,
@@ -46,22 +46,22 @@ def climb(
     n, best = len(allowed), required.copy()
     gains, visited = (np.zeros((n, n)), np.zeros((4, n))), np.zeros(tabu + 1, np.uint64)
     state = _State(allowed, required, cap, *gains, visited, np.empty(n + 1, np.int64), np.empty((n + 1, 3)))
-    _climb(ev, state, empty_dag(n), kicks, best)
+    _climb(criterion, state, empty_dag(n), kicks, best)
     return best
 
 
 @kernel
-def _climb(ev: Evidence, s: _State, g: Dag, kicks: np.ndarray, best: np.ndarray) -> None:
+def _climb(criterion: Criterion, s: _State, g: Dag, kicks: np.ndarray, best: np.ndarray) -> None:
     n, tabu = len(best), len(s.visited) - 1
-    tolerance, record = 1e-8 + 1e-11 * ev.rows, -np.inf
+    tolerance, record = 1e-8 + 1e-11 * criterion.rows, -np.inf
     for restart in range(-1, len(kicks)):
         become(g, best)
         if restart >= 0:
             _kick(s, g, kicks[restart])
         for v in range(n):
-            _rescore(ev, s, g, v)
+            _rescore(criterion, s, g, v)
         losses, peak = 0, -np.inf
-        while not ev.stop[0]:
+        while not criterion.stop[0]:
             total = 0.0
             for v in range(n):
                 total += s.by_node[_SCORE, v]
@@ -77,13 +77,13 @@ def _climb(ev: Evidence, s: _State, g: Dag, kicks: np.ndarray, best: np.ndarray)
             for j in range(tabu, 0, -1):
                 s.visited[j] = s.visited[j - 1]
             _apply(s, g, move, u, v)
-            _rescore(ev, s, g, v)
+            _rescore(criterion, s, g, v)
             if move == _REVERSE:
-                _rescore(ev, s, g, u)
+                _rescore(criterion, s, g, u)
 
 
 @helper
-def _rescore(ev: Evidence, s: _State, g: Dag, v: int) -> None:
+def _rescore(criterion: Criterion, s: _State, g: Dag, v: int) -> None:
     """Bring the score, the gains and the bounds of v up to date."""
     parents, degree, gain, candidates, out = g.parents[v], g.degree[v], s.gain[v], s.candidates, s.out
     candidates[0], count = NOBODY, as_int(1)
@@ -92,7 +92,7 @@ def _rescore(ev: Evidence, s: _State, g: Dag, v: int) -> None:
         count += s.allowed[u, v] & ~g.arcs[u, v] & (degree < s.cap)
         if g.arcs[v, u]:  # reversing it depends on these gains too
             s.by_node[_UNDO, u] = np.inf
-    scan(ev, v, parents, degree, candidates, count, out)
+    scan(criterion, v, parents, degree, candidates, count, out)
     score, top, last = out[0, 0], -np.inf, degree - 1
     for i in range(1, count):
         if out[i, 0] > -np.inf:
@@ -108,7 +108,7 @@ def _rescore(ev: Evidence, s: _State, g: Dag, v: int) -> None:
         u = parents[j]
         if not s.required[u, v]:
             parents[j] = parents[last]
-            scan(ev, v, parents, last, candidates, as_int(1), out)
+            scan(criterion, v, parents, last, candidates, as_int(1), out)
             parents[j], gain[u] = u, out[0, 0] - score
 
 

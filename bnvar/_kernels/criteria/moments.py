@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from bnvar._kernels.evidence import Evidence
-from bnvar._kernels.grouping import FREE, hash_table
+from bnvar._kernels.contract import Criterion
+from bnvar._kernels.criteria.correlations import centred_products
+from bnvar._kernels.criteria.grouping import FREE, hash_table
+from bnvar._kernels.criteria.packing import one_hot
 from bnvar._kernels.jit import as_int, helper
-from bnvar._kernels.lines import cross, dot, fetch, product, sum_where
-from bnvar._kernels.packing import one_hot
-from bnvar._kernels.products import centred_products
-from bnvar._kernels.vectors import aligned
+from bnvar._kernels.vectors.sums import cross, dot, fetch, product, sum_where
+from bnvar._kernels.vectors.writer import aligned
 
 # Lines of `whole`: the node of each column, the splitting nodes, each node's first and commonest cell, the
 # cells to sum, and the eights of `table` that hold a candidate.
@@ -68,7 +68,7 @@ def _zeros(lines: int, width: int) -> np.ndarray:
 
 
 @helper
-def prepare(ev: Evidence, d: int, columns: int, splits: int) -> int:
+def prepare(ev: Criterion, d: int, columns: int, splits: int) -> int:
     """For these candidates. Returns how many cells to sum: a node's commonest is what its others leave."""
     for eight in range(ev.table.shape[1] // 8):
         ev.whole[_EIGHTS, eight] = False
@@ -86,7 +86,7 @@ def prepare(ev: Evidence, d: int, columns: int, splits: int) -> int:
 
 
 @helper
-def add_up(ev: Evidence, order: np.ndarray, size: int, d: int, columns: int, cells: int) -> None:
+def add_up(ev: Criterion, order: np.ndarray, size: int, d: int, columns: int, cells: int) -> None:
     """Over the first `size` rows of `order`, which has seven more that can be read.
 
     `ev.real[c]` gets the products of column c with the columns before it, up to d, and then with itself.
@@ -123,7 +123,7 @@ def add_up(ev: Evidence, order: np.ndarray, size: int, d: int, columns: int, cel
 
 
 @helper
-def _add_to_cells(ev: Evidence, these: np.ndarray, count: int, d: int, cells: int) -> None:
+def _add_to_cells(ev: Criterion, these: np.ndarray, count: int, d: int, cells: int) -> None:
     terms, lines, words, made = ev.lines, ev.lines[_TERMS:], ev.blocks[0], as_int(1)
     for i in range(_CHUNK):
         terms[0, i] = i < count
@@ -139,7 +139,7 @@ def _add_to_cells(ev: Evidence, these: np.ndarray, count: int, d: int, cells: in
 
 
 @helper
-def complete(ev: Evidence, node: int) -> None:
+def complete(ev: Criterion, node: int) -> None:
     """Fill the node's commonest cell."""
     rest, first = ev.cells[ev.whole[_COMMONEST, node]], as_int(ev.whole[FIRST, node])
     for j in range(_TERMS):
@@ -150,7 +150,7 @@ def complete(ev: Evidence, node: int) -> None:
 
 
 @helper
-def take_cell(ev: Evidence, cell: int, d: int) -> int:
+def take_cell(ev: Criterion, cell: int, d: int) -> int:
     """Move its products to `ev.real`, leaving it empty, and return its number of distinct rows.
 
     SPREAD gets each column's squares in the whole group, which bound the rounding error.

@@ -7,24 +7,23 @@ from __future__ import annotations
 
 import numpy as np
 
-from bnvar._kernels.evidence import (
+from bnvar._kernels.contract import (
     G2,
     NOBODY,
-    Evidence,
+    Criterion,
     chi2_strength,
-    criterion,
     pair_hash,
-    penalty,
+    scanner,
     without_rounding,
 )
+from bnvar._kernels.criteria.moments import COLUMNS, MOST_LEVELS, MOST_REGRESSORS, SPLITS
+from bnvar._kernels.criteria.regressions import survey
 from bnvar._kernels.jit import as_bool, as_int, helper
-from bnvar._kernels.moments import COLUMNS, MOST_LEVELS, MOST_REGRESSORS, SPLITS
-from bnvar._kernels.regressions import survey
 
 
-@criterion
+@scanner
 def scan(
-    ev: Evidence, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
+    ev: Criterion, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
     factors, regressors, k, d, q, r = ev.pending, ev.whole[COLUMNS], as_int(0), as_int(0), 1.0, ev.levels[x]
     for j in range(n_given):
@@ -50,7 +49,7 @@ def scan(
         if ev.method < G2:
             parameters = q * (s * (r - 1) if r else s * (d + 2) if s else d + 3)
             possible = not r or (s > 0 and d == 0)
-            out[i, 0] = fit - penalty(ev.method, ev.rows) * parameters if possible else -np.inf
+            out[i, 0] = fit - ev.cost * parameters if possible else -np.inf
             continue
         # Between two factors the regressors' own laws count too, since they may depend on both.
         each = (d + 1) * (d + 2) // 2 if r and s else d + 2 if r or s else 1
@@ -61,7 +60,7 @@ def scan(
 
 @helper
 def _recall(
-    ev: Evidence, k: int, d: int, joint: bool, candidates: np.ndarray, n: int, out: np.ndarray, to: int
+    ev: Criterion, k: int, d: int, joint: bool, candidates: np.ndarray, n: int, out: np.ndarray, to: int
 ) -> float:
     """As `survey` gives them, for the first k nodes of `ev.pending`. The candidates' go to out[:, to]."""
     last, own = np.uint64(len(ev.keys) - 1), _key(ev, k, d, joint, as_int(NOBODY))
@@ -95,7 +94,7 @@ def _recall(
 
 
 @helper
-def _key(ev: Evidence, k: int, d: int, joint: bool, y: int) -> np.uint64:
+def _key(ev: Criterion, k: int, d: int, joint: bool, y: int) -> np.uint64:
     """A hash of the family: the node whose likelihood it is, or one past the last for all, and the others."""
     child = as_int(ev.whole[COLUMNS, d])
     if joint:

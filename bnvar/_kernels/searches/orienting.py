@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnvar._kernels.jit import helper, kernel
-from bnvar._kernels.references import by_reference
+from bnvar._kernels.vectors.references import by_reference
 
 ABSENT, OPEN, OUT, IN, HIDDEN = range(5)
 """state[u, v] is OUT for u → v and IN for v → u. A HIDDEN pair is dependent, yet may not be an edge."""

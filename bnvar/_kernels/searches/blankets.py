@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from bnvar._kernels.evidence import Evidence, scan
+from bnvar._kernels.contract import Criterion, scan
 from bnvar._kernels.jit import as_bool, as_int, helper, kernel
-from bnvar._kernels.separating import Scratch, members, next_subset
+from bnvar._kernels.searches.separating import Scratch, members, next_subset
 
 GROW_SHRINK, IAMB, INTER_IAMB = range(3)
 
 
 @kernel
-def blankets(ev: Evidence, w: Scratch, found: np.ndarray, fixed: np.ndarray, most: int, variant: int) -> None:
+def blankets(
+    criterion: Criterion, w: Scratch, found: np.ndarray, fixed: np.ndarray, most: int, variant: int
+) -> None:
     """Row x of `found`, which starts as `fixed`, becomes the Markov blanket of x.
 
     Grow-Shrink admits the first dependent node in the order of their marginal strengths, and IAMB the
@@ -22,14 +24,14 @@ def blankets(ev: Evidence, w: Scratch, found: np.ndarray, fixed: np.ndarray, mos
     for x in range(n):
         for y in range(n):
             admissions[y], marginal[y] = 0, np.nan
-        while not ev.stop[0]:
+        while not criterion.stop[0]:
             size, count = members(found[x], x, w.given), 0
             for y in range(n):  # without a cap on admissions, Inter-IAMB could go round for ever
                 w.candidates[count] = y
                 count += (y != x) & ~found[x, y] & (admissions[y] < 3)
             if size > most or not count:
                 break
-            scan(ev, x, w.given, size, w.candidates, count, w.out)
+            scan(criterion, x, w.given, size, w.candidates, count, w.out)
             chosen, best = -1, -np.inf
             for i in range(count):
                 y = w.candidates[i]
@@ -43,20 +45,22 @@ def blankets(ev: Evidence, w: Scratch, found: np.ndarray, fixed: np.ndarray, mos
             found[x, chosen] = True
             admissions[chosen] += 1
             if variant == INTER_IAMB:
-                _shrink(ev, w, x, found[x], fixed[x], as_int(chosen))
+                _shrink(criterion, w, x, found[x], fixed[x], as_int(chosen))
         if variant != INTER_IAMB:
-            _shrink(ev, w, x, found[x], fixed[x], x)
+            _shrink(criterion, w, x, found[x], fixed[x], x)
 
 
 @helper
-def _shrink(ev: Evidence, w: Scratch, x: int, blanket: np.ndarray, fixed: np.ndarray, spared: int) -> None:
+def _shrink(
+    criterion: Criterion, w: Scratch, x: int, blanket: np.ndarray, fixed: np.ndarray, spared: int
+) -> None:
     """Drop the member least dependent on x given the others, while any is independent."""
-    while not ev.stop[0]:
+    while not criterion.stop[0]:
         weakest, least = -1, 0.0
         for y in range(len(blanket)):
             if blanket[y] and not fixed[y] and y != spared:
                 size, w.candidates[0] = members(blanket, y, w.given), y
-                scan(ev, x, w.given, size, w.candidates, as_int(1), w.out)
+                scan(criterion, x, w.given, size, w.candidates, as_int(1), w.out)
                 if w.out[0, 0] <= least:
                     weakest, least = y, w.out[0, 0]
         if weakest < 0:
@@ -65,7 +69,7 @@ def _shrink(ev: Evidence, w: Scratch, x: int, blanket: np.ndarray, fixed: np.nda
 
 
 @kernel
-def max_min(ev: Evidence, w: Scratch, found: np.ndarray, fixed: np.ndarray, most: int) -> None:
+def max_min(criterion: Criterion, w: Scratch, found: np.ndarray, fixed: np.ndarray, most: int) -> None:
     """MMPC: admit the node whose weakest dependence, over subsets of those admitted, is largest."""
     n, weakest = len(found), w.real
     for x in range(n):
@@ -74,13 +78,13 @@ def max_min(ev: Evidence, w: Scratch, found: np.ndarray, fixed: np.ndarray, most
             w.candidates[count], weakest[y] = y, np.inf
             count += y != x
         pool, newest = 0, -1
-        while count and not ev.stop[0]:
+        while count and not criterion.stop[0]:
             extra = int(newest >= 0)  # only the subsets that hold the newest member are still untested
             for size in range(min(pool, most - extra) + 1):
                 more = next_subset(w, pool, size, as_bool(True))
-                while more and count and not ev.stop[0]:
+                while more and count and not criterion.stop[0]:
                     w.given[size] = newest
-                    scan(ev, x, w.given, size + extra, w.candidates, count, w.out)
+                    scan(criterion, x, w.given, size + extra, w.candidates, count, w.out)
                     kept = 0
                     for i in range(count):
                         y = w.candidates[i]

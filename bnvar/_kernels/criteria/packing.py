@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from bnvar._kernels.counters import mark
 from bnvar._kernels.jit import as_int, helper, kernel
-from bnvar._kernels.vectors import aligned
+from bnvar._kernels.vectors.counters import mark
+from bnvar._kernels.vectors.writer import aligned
 
 
 def one_hot(codes: np.ndarray, first: np.ndarray) -> np.ndarray:

@@ -6,30 +6,31 @@ import math
 
 import numpy as np
 
-from bnvar._kernels import bitsets
-from bnvar._kernels.bitsets import BLOCKS, OWN, OWNER, SIZE, SPARE, STARTS, SUM, WORDS, width
-from bnvar._kernels.evidence import (
+from bnvar._kernels.contract import (
     BDS,
     G2_ADF,
     K2,
     NOBODY,
-    Evidence,
+    Criterion,
     chi2_strength,
-    criterion,
     pair_hash,
+    penalised,
+    scanner,
     too_sparse,
     without_rounding,
 )
+from bnvar._kernels.criteria import bitsets
+from bnvar._kernels.criteria.bitsets import BLOCKS, OWN, OWNER, SIZE, SPARE, STARTS, SUM, WORDS, width
 from bnvar._kernels.jit import as_int, helper
-from bnvar._kernels.lanes import count_eight
+from bnvar._kernels.vectors.popcounts import count_eight
 
 # What is summed over the configurations of the given nodes and y.
 _DIRICHLET, _PEARSON, _SEEN, _FREEDOM = range(4)
 
 
-@criterion
+@scanner
 def score(
-    ev: Evidence, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
+    ev: Criterion, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
     side, cells = bitsets.partition(ev, x, given, n_given)
     r, q = ev.levels[x], bitsets.configurations(ev, given, n_given)
@@ -41,11 +42,15 @@ def score(
     _sums(ev, side, cells, as_int(_DIRICHLET), r, candidates, n, out)
     for i in range(n):
         out[i, 0] = out[i, 1]
+    if ev.penalty != 1:
+        bitsets.family_likelihoods(ev, side, cells, candidates, n, out)
+        for i in range(n):
+            out[i, 0] = penalised(out[i, 0], out[i, 1], ev.penalty)
 
 
-@criterion
+@scanner
 def test(
-    ev: Evidence, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
+    ev: Criterion, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
     side, cells = bitsets.partition(ev, x, given, n_given)
     r, q, adjusted = ev.levels[x], bitsets.configurations(ev, given, n_given), ev.method >= G2_ADF
@@ -64,7 +69,7 @@ def test(
 
 @helper
 def _sums(
-    ev: Evidence, side: int, cells: int, term: int, r: int, candidates: np.ndarray, n: int, out: np.ndarray
+    ev: Criterion, side: int, cells: int, term: int, r: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> float:
     """Set out[i, 1] to the sum for candidate i, whose prior count is out[i, 0]. Returns that for none."""
     owner, sizes, counts = ev.whole[OWNER], ev.whole[SIZE], ev.whole[SPARE]
@@ -101,7 +106,7 @@ def _sums(
 
 @helper
 def _term(
-    ev: Evidence, term: int, counts: np.ndarray, step: int, sizes: np.ndarray, r: int, alpha: float
+    ev: Criterion, term: int, counts: np.ndarray, step: int, sizes: np.ndarray, r: int, alpha: float
 ) -> float:
     """What one configuration adds. `counts[::step]` are its rows by level of x; `sizes`, those whatever y."""
     total, whole, result = 0, 0, 0.0
@@ -122,7 +127,7 @@ def _term(
 
 
 @helper
-def _log_rising(ev: Evidence, alpha: float, count: int) -> float:
+def _log_rising(ev: Criterion, alpha: float, count: int) -> float:
     """log Γ(α + count) − log Γ(α). It is slow and the same few recur, so they are remembered."""
     bits = as_int(np.float64(alpha).view(np.int64))
     key = pair_hash(bits >> 32, bits & 0xFFFFFFFF) + np.uint64(count)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnvar._kernels.jit import helper, popcount
-from bnvar._kernels.references import by_reference
+from bnvar._kernels.vectors.references import by_reference
 
 
 @by_reference

@@ -9,7 +9,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from bnvar._kernels.vectors import COUNTS, INT64, NARROW, SUMS, Writer
+from bnvar._kernels.vectors.writer import COUNTS, INT64, NARROW, SUMS, Writer
 
 
 def _count(w: Writer, blocks: list[Any], words: Any, masks: Any, first: Any, end: Any) -> list[Any]:

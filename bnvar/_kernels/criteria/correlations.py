@@ -11,9 +11,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from bnvar._kernels.criteria.packing import merge
 from bnvar._kernels.jit import helper, kernel
-from bnvar._kernels.packing import merge
-from bnvar._kernels.vectors import INT64, SUMS, Writer, to_line
+from bnvar._kernels.vectors.writer import INT64, SUMS, Writer, to_line
 
 _CHUNK = 64  # rows at a time, so that they stay in the nearest cache
 

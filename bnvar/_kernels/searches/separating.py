@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnvar._kernels.evidence import Evidence, scan
+from bnvar._kernels.contract import Criterion, scan
 from bnvar._kernels.jit import as_bool, as_int, helper, kernel
-from bnvar._kernels.references import by_reference
+from bnvar._kernels.vectors.references import by_reference
 
 
 @by_reference
@@ -81,7 +81,7 @@ def _strongest_first(pool: np.ndarray, size: int, strength: np.ndarray) -> None:
 
 @kernel
 def pc_skeleton(
-    ev: Evidence,
+    criterion: Criterion,
     w: Scratch,
     joined: np.ndarray,
     fixed: np.ndarray,
@@ -106,10 +106,10 @@ def pc_skeleton(
                 doubtful[y] = joined[x, y] and not fixed[x, y]
             tested |= pool > size
             more = pool > size and next_subset(w, pool, size, as_bool(True))
-            while more and not ev.stop[0]:
+            while more and not criterion.stop[0]:
                 count = outside(w, size, doubtful, pool, x if size == 0 else -1)
                 if count:
-                    scan(ev, x, w.given, size, w.candidates, count, w.out)
+                    scan(criterion, x, w.given, size, w.candidates, count, w.out)
                 for i in range(count):
                     y = w.candidates[i]
                     if size == 0:
@@ -123,7 +123,7 @@ def pc_skeleton(
 
 @kernel
 def prune(
-    ev: Evidence, w: Scratch, near: np.ndarray, joined: np.ndarray, asked: np.ndarray, most: int
+    criterion: Criterion, w: Scratch, near: np.ndarray, joined: np.ndarray, asked: np.ndarray, most: int
 ) -> None:
     """For each asked (x, y), clear joined[x, y] if some subset of the nodes near x separates the two."""
     n, doubtful = len(near), w.whole
@@ -134,10 +134,10 @@ def prune(
             left += asked[x, y]
         for size in range(min(most + 1, pool)):
             more = next_subset(w, pool, size, as_bool(True))
-            while more and left and not ev.stop[0]:
+            while more and left and not criterion.stop[0]:
                 count = outside(w, size, doubtful, pool, as_int(-1))
                 if count:
-                    scan(ev, x, w.given, size, w.candidates, count, w.out)
+                    scan(criterion, x, w.given, size, w.candidates, count, w.out)
                 for i in range(count):
                     if w.out[i, 0] <= 0:
                         joined[x, w.candidates[i]] = doubtful[w.candidates[i]] = False

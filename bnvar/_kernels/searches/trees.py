@@ -4,31 +4,33 @@ from __future__ import annotations
 
 import numpy as np
 
-from bnvar._kernels.evidence import NOBODY, Evidence, scan, without_rounding
+from bnvar._kernels.contract import NOBODY, Criterion, scan, without_rounding
 from bnvar._kernels.jit import as_int, kernel
 
 _TIE = 1e-10
 
 
-def information(ev: Evidence) -> np.ndarray:
+def information(criterion: Criterion) -> np.ndarray:
     """G², or 2 × rows × the mutual information, of every pair. The criterion is the plain likelihood."""
-    n = len(ev.levels)
+    n = len(criterion.levels)
     found = np.zeros((n, n))
-    _pairwise(ev, np.empty(n + 1, np.int64), np.empty((n + 1, 3)), found)
+    _pairwise(criterion, np.empty(n + 1, np.int64), np.empty((n + 1, 3)), found)
     return found
 
 
 @kernel
-def _pairwise(ev: Evidence, candidates: np.ndarray, out: np.ndarray, found: np.ndarray) -> None:
+def _pairwise(criterion: Criterion, candidates: np.ndarray, out: np.ndarray, found: np.ndarray) -> None:
     candidates[0] = NOBODY
     for x in range(len(found)):
         count = len(found) - x
         for i in range(1, count):
             candidates[i] = x + i
-        if not ev.stop[0]:
-            scan(ev, x, candidates, as_int(0), candidates, count, out)
+        if not criterion.stop[0]:
+            scan(criterion, x, candidates, as_int(0), candidates, count, out)
             for i in range(1, count):
-                found[x, x + i] = found[x + i, x] = without_rounding(2 * (out[i, 0] - out[0, 0]), ev.rows)
+                found[x, x + i] = found[x + i, x] = without_rounding(
+                    2 * (out[i, 0] - out[0, 0]), criterion.rows
+                )
 
 
 def spanning_forest(

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnvar._kernels.evidence import Evidence, scan
+from bnvar._kernels.contract import Criterion, scan
 from bnvar._kernels.jit import as_bool, helper, kernel
-from bnvar._kernels.references import by_reference
-from bnvar._kernels.separating import Scratch, members, next_subset
+from bnvar._kernels.searches.separating import Scratch, members, next_subset
+from bnvar._kernels.vectors.references import by_reference
 
 
 @by_reference
@@ -26,18 +26,20 @@ class _Pairs(NamedTuple):
     strengths: np.ndarray
 
 
-def colliders(ev: Evidence, w: Scratch, joined: np.ndarray, most: int) -> np.ndarray:
+def colliders(criterion: Criterion, w: Scratch, joined: np.ndarray, most: int) -> np.ndarray:
     """A row (x, z, y) for each collider x → z ← y, the surest first."""
     n, degree = len(joined), joined.sum(axis=0)
     whole = np.full((3, n, n), -1, np.int64)
     pairs = _Pairs(whole[0], whole[1], whole[2], np.empty((n, n)))
     found = np.empty((degree @ degree // 2, 3), np.int64)
-    found = found[: _find(ev, w, pairs, joined, most, found)]
+    found = found[: _find(criterion, w, pairs, joined, most, found)]
     return found[pairs.strengths[found[:, 0], found[:, 2]].round(9).argsort(kind="stable")]
 
 
 @kernel
-def _find(ev: Evidence, w: Scratch, pairs: _Pairs, joined: np.ndarray, most: int, found: np.ndarray) -> int:
+def _find(
+    criterion: Criterion, w: Scratch, pairs: _Pairs, joined: np.ndarray, most: int, found: np.ndarray
+) -> int:
     n, waiting, total = len(joined), w.whole, 0  # how many of each node's pairs the next size can settle
     for z in range(n):
         waiting[z] = 0
@@ -52,7 +54,7 @@ def _find(ev: Evidence, w: Scratch, pairs: _Pairs, joined: np.ndarray, most: int
     for size in range(min(most + 1, n)):
         for x in range(n):
             if waiting[x]:
-                waiting[x] = _separate(ev, w, pairs, joined, x, size)
+                waiting[x] = _separate(criterion, w, pairs, joined, x, size)
     for x in range(n):
         for y in range(x + 1, n):
             size, owner = pairs.sizes[x, y], pairs.owners[x, y]
@@ -71,7 +73,7 @@ def _find(ev: Evidence, w: Scratch, pairs: _Pairs, joined: np.ndarray, most: int
 
 
 @helper
-def _separate(ev: Evidence, w: Scratch, pairs: _Pairs, joined: np.ndarray, x: int, size: int) -> bool:
+def _separate(criterion: Criterion, w: Scratch, pairs: _Pairs, joined: np.ndarray, x: int, size: int) -> bool:
     """Try each set of this size among the neighbours of x. Says whether larger ones may be of use."""
     sizes, count, number = pairs.sizes[x], 0, 0
     for y in range(x + 1 if size == 0 else 0, len(joined)):
@@ -79,8 +81,8 @@ def _separate(ev: Evidence, w: Scratch, pairs: _Pairs, joined: np.ndarray, x: in
         count += sizes[y] >= size
     pool = members(joined[x], x, w.pool)
     more = count > 0 and next_subset(w, pool, size, as_bool(True))
-    while more and not ev.stop[0]:
-        scan(ev, x, w.given, size, w.candidates, count, w.out)
+    while more and not criterion.stop[0]:
+        scan(criterion, x, w.given, size, w.candidates, count, w.out)
         for i in range(count):
             a, b = min(x, w.candidates[i]), max(x, w.candidates[i])
             if w.out[i, 0] <= pairs.strengths[a, b]:

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from bnvar._kernels.bitsets import OWN, SUM, width
-from bnvar._kernels.counters import add_rows, drain, mark
-from bnvar._kernels.evidence import NOBODY, Evidence
+from bnvar._kernels.contract import NOBODY, Criterion
+from bnvar._kernels.criteria.bitsets import OWN, SUM, width
+from bnvar._kernels.criteria.packing import merge
 from bnvar._kernels.jit import as_int, helper, popcount
-from bnvar._kernels.packing import merge
-from bnvar._kernels.vectors import aligned
+from bnvar._kernels.vectors.counters import add_rows, drain, mark
+from bnvar._kernels.vectors.writer import aligned
 
 MOST_ROWS = 65_535  # the counters have 16 bits
 MOST_CELLS = 8_192
@@ -43,7 +43,7 @@ def room_for(codes: np.ndarray, order: np.ndarray, rows: np.ndarray) -> dict[str
 
 
 @helper
-def pays(ev: Evidence, x: int, given: np.ndarray, n_given: int) -> bool:
+def pays(ev: Criterion, x: int, given: np.ndarray, n_given: int) -> bool:
     cells, entropy, entropies = 1.0, 0.0, ev.real[OWN]  # each node's is kept, once it is known
     for j in range(n_given + 1):
         node = given[j] if j < n_given else x
@@ -60,7 +60,7 @@ def pays(ev: Evidence, x: int, given: np.ndarray, n_given: int) -> bool:
 
 @helper
 def tally(
-    ev: Evidence, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
+    ev: Criterion, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
     """Set out[i, 1] to the log-likelihood of x with the parents `given` and candidate i."""
     rows, cell, sums = len(ev.drawn), ev.distinct[_CELL], ev.real[SUM]
@@ -100,7 +100,7 @@ def tally(
 
 
 @helper
-def _fetch(ev: Evidence, node: int) -> None:
+def _fetch(ev: Criterion, node: int) -> None:
     """Fill a node's line of `ev.distinct`. That waits until it is needed, as it may never be."""
     if node != NOBODY and ev.columns[node] >= 0:
         source, target, ev.columns[node] = ev.codes[ev.columns[node]], ev.distinct[node], -1

@@ -9,9 +9,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from bnvar._kernels.evidence import NOBODY, Evidence, criterion, penalty
+from bnvar._kernels.contract import NOBODY, Criterion, scanner
 from bnvar._kernels.jit import as_int, helper, popcount
-from bnvar._kernels.lanes import likelihoods
+from bnvar._kernels.vectors.popcounts import likelihoods
 
 # Rows of `whole`. Words and starts, like `masks`, come twice: a split reads one side and writes the other.
 WORDS, STARTS, OWNER, SIZE, GROUPS, BLOCKS, SPARE, WHOLE_ROWS = 0, 2, 4, 5, 6, 7, 8, 9
@@ -19,24 +19,24 @@ WORDS, STARTS, OWNER, SIZE, GROUPS, BLOCKS, SPARE, WHOLE_ROWS = 0, 2, 4, 5, 6, 7
 SUM, WANTED, OWN, REAL_ROWS = range(4)
 
 
-@criterion
+@scanner
 def scan(
-    ev: Evidence, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
+    ev: Criterion, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
     side, cells = partition(ev, x, given, n_given)
     family_likelihoods(ev, side, cells, candidates, n, out)
-    cost = penalty(ev.method, ev.rows) * (ev.levels[x] - 1) * configurations(ev, given, n_given)
+    cost = ev.cost * (ev.levels[x] - 1) * configurations(ev, given, n_given)
     for i in range(n):
         out[i, 0] = out[i, 1] - cost * width(ev, candidates[i])
 
 
 @helper
-def width(ev: Evidence, y: int) -> int:
+def width(ev: Criterion, y: int) -> int:
     return 1 if y == NOBODY else ev.levels[y]
 
 
 @helper
-def configurations(ev: Evidence, given: np.ndarray, n_given: int) -> float:
+def configurations(ev: Criterion, given: np.ndarray, n_given: int) -> float:
     q = 1.0
     for j in range(n_given):
         q *= ev.levels[given[j]]
@@ -44,7 +44,7 @@ def configurations(ev: Evidence, given: np.ndarray, n_given: int) -> float:
 
 
 @helper
-def partition(ev: Evidence, x: int, given: np.ndarray, n_given: int) -> tuple[int, int]:
+def partition(ev: Criterion, x: int, given: np.ndarray, n_given: int) -> tuple[int, int]:
     """Split the rows by the given nodes and x. Returns the side that the cells are on, and their number."""
     words = ev.bits.shape[1]
     for word in range(words):
@@ -58,7 +58,7 @@ def partition(ev: Evidence, x: int, given: np.ndarray, n_given: int) -> tuple[in
 
 
 @helper
-def _split(ev: Evidence, node: int, side: int, cells: int) -> int:
+def _split(ev: Criterion, node: int, side: int, cells: int) -> int:
     """Split each cell by the levels of one node, and return the number of new cells."""
     words, starts, old = ev.whole[WORDS + side], ev.whole[STARTS + side], ev.masks[side]
     new_words, new_starts, new = ev.whole[WORDS + 1 - side], ev.whole[STARTS + 1 - side], ev.masks[1 - side]
@@ -81,7 +81,7 @@ def _split(ev: Evidence, node: int, side: int, cells: int) -> int:
 
 @helper
 def family_likelihoods(
-    ev: Evidence, side: int, cells: int, candidates: np.ndarray, n: int, out: np.ndarray
+    ev: Criterion, side: int, cells: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> float:
     """Set out[i, 1] to the log-likelihood of x given the nodes and candidate i. Returns that with none."""
     # A group is the cells of one configuration of the given nodes. One with a single cell is certain of x.
@@ -100,7 +100,7 @@ def family_likelihoods(
 
 
 @helper
-def choose_blocks(ev: Evidence, candidates: np.ndarray, n: int) -> int:
+def choose_blocks(ev: Criterion, candidates: np.ndarray, n: int) -> int:
     """List the blocks that hold the candidates' levels, and return their number."""
     wanted, count = ev.real[WANTED], 0
     for i in range(n):
@@ -115,7 +115,7 @@ def choose_blocks(ev: Evidence, candidates: np.ndarray, n: int) -> int:
 
 
 @helper
-def add_levels(ev: Evidence, candidates: np.ndarray, n: int, alone: float, out: np.ndarray) -> None:
+def add_levels(ev: Criterion, candidates: np.ndarray, n: int, alone: float, out: np.ndarray) -> None:
     """Set out[i, 1] to the total of the sums of candidate i's levels."""
     for i in range(n):
         y, total = candidates[i], alone

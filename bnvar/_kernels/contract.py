@@ -21,20 +21,22 @@ from numba import types
 from numba.extending import intrinsic
 
 from bnvar._kernels.jit import callback, helper, kernel
-from bnvar._kernels.references import by_reference
+from bnvar._kernels.vectors.references import by_reference
 
 LIKELIHOOD, BIC, AIC, BDEU, K2, BDS, BGE, G2, X2, G2_ADF, X2_ADF, T, FISHER_Z = range(13)
 NOBODY = -1
 
 
 @by_reference
-class Evidence(NamedTuple):
+class Criterion(NamedTuple):
     """One resample, as a criterion wants it. Each criterion leaves the fields of the others empty."""
 
-    criterion: int
+    address: int
     rows: int
     method: int
     prior: float
+    penalty: float
+    cost: float
     levels: np.ndarray  # of each node; 0 for a continuous one
     place: np.ndarray  # where each node's data begins in the arrays below
     stop: np.ndarray  # searches return at once when stop[0] is set
@@ -64,10 +66,10 @@ class Evidence(NamedTuple):
 
 _NODES = types.int64[::1]
 _EVIDENCE = numba.typeof(
-    Evidence(0, 0, 0, 0.0, np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, bool))
+    Criterion(0, 0, 0, 0.0, 0.0, 0.0, np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, bool))
 )
 _ARGUMENTS = (_EVIDENCE, types.int64, _NODES, types.int64, _NODES, types.int64, types.float64[:, ::1])
-criterion = callback(*_ARGUMENTS)
+scanner = callback(*_ARGUMENTS)
 
 
 def _call(
@@ -85,9 +87,9 @@ _call_at = cast(Callable[..., None], intrinsic(_call))
 
 @kernel
 def scan(
-    ev: Evidence, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
+    ev: Criterion, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
-    _call_at(ev.criterion, ev, x, given, n_given, candidates, n, out)
+    _call_at(ev.address, ev, x, given, n_given, candidates, n, out)
 
 
 @helper
@@ -98,9 +100,9 @@ def pair_hash(u: int, v: int) -> np.uint64:
 
 
 @helper
-def penalty(method: int, rows: int) -> float:
-    """What one parameter costs."""
-    return 0.5 * math.log(rows) if method == BIC else 1.0 if method == AIC else 0.0
+def penalised(evidence: float, fit: float, penalty: float) -> float:
+    """A Bayesian score is the best fit less a cost of complexity. This multiplies that cost."""
+    return evidence - (penalty - 1) * (fit - evidence)
 
 
 @helper

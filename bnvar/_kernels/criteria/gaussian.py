@@ -6,16 +6,16 @@ import math
 
 import numpy as np
 
-from bnvar._kernels.evidence import BGE, NOBODY, Evidence, T, criterion, penalty
+from bnvar._kernels.contract import BGE, NOBODY, Criterion, T, penalised, scanner
 from bnvar._kernels.jit import helper
 
 FLOOR = 1e-11
 """A column that keeps less than this share of its variance is taken to be fixed by the others."""
 
 
-@criterion
+@scanner
 def scan(
-    ev: Evidence, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
+    ev: Criterion, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
     # Columns of the Cholesky factor: the given nodes, x, then the candidates.
     matrix, columns, factor = ev.values, ev.whole[0], ev.real
@@ -46,7 +46,7 @@ def scan(
 
     whole = matrix[ev.place[x], ev.place[x]]
     least, rows = FLOOR * whole if whole > 0 else 1.0, ev.rows
-    left, cost = max(variance[n_given], least), penalty(ev.method, rows)
+    left, cost = max(variance[n_given], least), ev.cost
     for i in range(n):
         c = n_given + 1 + i
         counts = candidates[i] != NOBODY and variance[c] > FLOOR * matrix[columns[c], columns[c]]
@@ -58,7 +58,10 @@ def scan(
                 out[i, 0] = -np.inf
         elif ev.method == BGE:
             determinant = log_determinant + (math.log(variance[c]) if counts else 0.0)
-            out[i, 0] = _bge(rows, parents, ev.prior, residual) - 0.5 * determinant
+            fit = -0.5 * rows * (math.log(2 * math.pi * residual / rows) + 1)
+            out[i, 0] = penalised(
+                _bge(rows, parents, ev.prior, residual) - 0.5 * determinant, fit, ev.penalty
+            )
         else:
             freedom, shared = rows - n_given - (2 if ev.method == T else 3), min(shared, 1 - 1e-16)
             size = math.sqrt(shared / (1 - shared)) if ev.method == T else math.atanh(math.sqrt(shared))

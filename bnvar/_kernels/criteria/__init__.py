@@ -1,0 +1,1 @@
+"""Scores and tests. Each keeps its data and its scratch in a state of its own."""

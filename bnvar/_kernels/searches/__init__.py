@@ -1,0 +1,1 @@
+"""Searches for graphs. They see the data only through `contract.Criterion`."""
