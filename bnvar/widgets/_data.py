@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import ipywidgets as w
@@ -14,8 +13,8 @@ from bnvar._data import Dataset
 from bnvar._display import count
 from bnvar.plot._figures import Panel, written
 from bnvar.widgets import _parts, _table
-from bnvar.widgets._page import Scripted
 from bnvar.widgets._state import State
+from bnvar.widgets._upload import Upload
 from bnvar.widgets._view import View
 
 _KINDS = [("as found", ""), ("discrete", "discrete"), ("continuous", "continuous"), ("dropped", "drop")]
@@ -38,11 +37,7 @@ class Data(View):
         table = None if shared else _table.first_table(source)
         super().__init__(source if shared else None)
         self.state._table = table or self.state._table
-        self._folder: TemporaryDirectory[str] | None = None
-        upload = Scripted("data")
-        upload.on_msg(
-            lambda _widget, message, buffers: self._receive(message, buffers[0] if buffers else b"")
-        )
+        upload = Upload("Upload a table…", self._uploaded, self._failed)
         self._example = w.Dropdown(
             options=[("Choose…", ""), *((n, n) for n in examples.names())], description="or an example"
         )
@@ -88,24 +83,8 @@ class Data(View):
             self.state.truth = known if known is not None and set(known) <= nodes else None
             self.state._table = table
 
-    def _receive(self, message: dict[str, Any], piece: bytes) -> None:
-        try:
-            if message["start"] == 0:
-                self._arriving = TemporaryDirectory(prefix="bnvar-upload-")
-            name = Path(message["name"]).name
-            path = Path(self._arriving.name, name)
-            with path.open("ab") as file:
-                file.write(piece)
-            if message["last"]:
-                self._use(_table.Table(path, name, repr(name)).read())
-                self._forget_upload()
-                self._folder = self._arriving
-        except OSError as error:
-            self._failed(error)
-
-    def _forget_upload(self) -> None:
-        if self._folder is not None:
-            self._folder.cleanup()
+    def _uploaded(self, path: Path) -> None:
+        self._use(_table.Table(path, path.name, repr(path.name)).read())
 
     def _set(self, name: str, value: Any) -> None:
         self._reread(self.state._table.options | {name: value})
@@ -168,7 +147,3 @@ class Data(View):
             return []
         lines = [f"{label}: {kind}; {values or note}" for label, kind, _, values, _, note in self._rows()]
         return [written(self._size(), [*lines[:18], *[f"and {len(lines) - 18} more"] * (len(lines) > 18)])]
-
-    def _stop(self) -> None:
-        super()._stop()
-        self._forget_upload()

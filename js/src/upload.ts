@@ -1,18 +1,18 @@
-/** The upload button of bnvar/widgets/_data.py. Jupyter drops messages over 10 MB, so a file goes in pieces. */
+/** The button of bnvar/widgets/_upload.py. Jupyter drops messages over 10 MB, so a file goes in pieces. */
 import { element } from "./draw/dom";
 import type { Context } from "./model";
 
 const PIECE = 2 ** 21;
 
 export default {
-  render({ model, el }: Context<object>): void {
+  render({ model, el }: Context<{ picture: string }>): void {
     const input = element("input", "");
     Object.assign(input, {
       type: "file",
       hidden: true,
-      accept: ".csv,.tsv,.txt,.gz,.xlsx,.xlsm,.xls,.ods,.parquet",
+      accept: ".csv,.tsv,.txt,.gz,.xlsx,.xlsm,.xls,.ods,.parquet,.sav,.dta,.bnvar",
     });
-    const button = element("button", "jupyter-button bnvar-primary", "Upload a table…");
+    const button = element("button", "jupyter-button bnvar-primary", model.get("picture"));
     button.onclick = () => input.click();
     input.onchange = async () => {
       const file = input.files?.[0];
