@@ -66,3 +66,14 @@ def span(interval: tuple[float, float] | None) -> str:
 
 def count(number: int | np.integer, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def p_text(pvalue: float, draws: int | None = None) -> str:
+    """A p-value as a sentence gives it. The least that a number of random draws allows is only a bound.
+
+    >>> p_text(0.25, 999), p_text(0.001, 999)
+    ('p = 0.25', 'p ≤ 0.001')
+    """
+    if draws is not None and pvalue * (draws + 1) < 1.5:
+        return f"p ≤ {figure(pvalue)}"
+    return f"p = {figure(pvalue)}" if pvalue > 1e-300 else "p < 1e-300"

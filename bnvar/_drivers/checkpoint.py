@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from bnvar._drivers.loading import load
 from bnvar._errors import FileError
-from bnvar._files.archive import writable, write
+from bnvar._files.archive import remove_drafts, writable, write
 from bnvar._results.comparison import Comparison, members
 from bnvar._results.ensemble import Ensemble
 
@@ -23,8 +23,13 @@ class Checkpoint:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._name, self._path, self._due = path, writable(path), 0.0
         self._held: list[Ensemble] = []
+        remove_drafts(self._path)
         if self._path.exists():
             found = load(path)
+            if not isinstance(found, Ensemble | Comparison):
+                raise FileError(
+                    f"{path} holds another kind of result, and is no checkpoint. Name another file."
+                )
             self._held = [*members(found).values()] if isinstance(found, Comparison) else [found]
         self.seed = self._held[0].seed if self._held else None
 
@@ -49,7 +54,21 @@ class Checkpoint:
         """Write if it is time, which is so seldom that writing takes at most a twentieth of the run."""
         began = time.monotonic()
         if final or began >= self._due:
-            write(self._path, result()._document(polish=False))
+            self._write(result())
             took = time.monotonic() - began
             # The first write may have had to compile.
             self._due = time.monotonic() + max(_PAUSE, 20 * took if self._due else 0)
+
+    def _write(self, result: Ensemble | Comparison) -> None:
+        try:
+            write(self._path, result._document(polish=False))
+        except (OSError, ValueError) as error:
+            whole = result if isinstance(result, Comparison) else None
+            last = result if isinstance(result, Ensemble) else [*members(result).values()][-1]
+            vars(error).update(ensemble=last, comparison=whole)
+            error.add_note(
+                f"The checkpoint {self._name} could not be written. The error's "
+                f".{'comparison' if whole else 'ensemble'} holds all that was finished: save it elsewhere. "
+                "In a notebook, the error is sys.last_value."
+            )
+            raise

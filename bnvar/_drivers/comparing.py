@@ -37,10 +37,21 @@ def compare(
 ) -> Comparison:
     """Bootstrap each learner at each sample size, all on the same resamples.
 
-    Options are those of `bootstrap`.
+    Parameters
+    ----------
+    data : Dataset, or anything that `Dataset` takes
+        None if there is a `model`.
+    learners : list or dict
+        Of anything that `bootstrap` takes as a learner. A dict gives their labels.
+    sample_sizes : list of int, optional
+        Each learner runs at each of them.
+    truth : graph or list of arcs, optional
+        The true graph, which by default is that of `model`.
+    replicates, sample_size, resampling, model, seed, workers, executor, checkpoint, progress
+        As in `bootstrap`.
 
-    `learners` is a list, or a dict by label. `truth` is the true graph, which by default is that of `model`.
-
+    Examples
+    --------
     >>> import bnvar
     >>> data = bnvar.examples.sample("asia", rows=1000, seed=0)
     >>> c = compare(data, ["hc", bnvar.learners.HillClimb(score="aic")], replicates=100, seed=0)

@@ -5,35 +5,31 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import os
-import sys
 from collections.abc import Callable, Generator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from bnvar import _limits
 from bnvar._checks import whole
 from bnvar._display import count
+from bnvar._drivers.checkpoint import Checkpoint
 from bnvar._drivers.errors import Interrupted, ReplicateError
+from bnvar._drivers.progress import Progress
 from bnvar._edges.contents import Contents
 from bnvar._edges.pairs import Pairs
 from bnvar._errors import warn
 from bnvar._graphs import Graphs
-from bnvar._kernels.jit import compiling
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
 from bnvar._running import threads
-from bnvar._running.job import Job, Replicate
+from bnvar._running.job import Outcome, Replicates
 from bnvar._running.ledger import Failure
 from bnvar._running.remote import check_executor
-from bnvar._running.settings import Settings, cautions, settle
+from bnvar._running.settings import Settings, cautions, settle, way_of
 from bnvar._running.source import Source
 from bnvar.learners._base import Learner
-from bnvar.learners._catalogue import as_learner, describe_learner
-
-if TYPE_CHECKING:
-    from bnvar._drivers.checkpoint import Checkpoint
+from bnvar.learners._catalogue import as_learner, same_learner
 
 
 class Run:
@@ -41,11 +37,11 @@ class Run:
 
     def __init__(self, source: Source, settings: Settings, learner: Learner) -> None:
         self.source, self.settings, self.learner = source, settings, learner
-        knowledge = learner._prepare(source.columns)
-        self._job = Job(learner, knowledge, settings.resampling, settings.sample_size, settings.seed)
+        knowledge, way = learner._prepare(source.columns), way_of(settings)
+        self.job = Replicates(learner, knowledge, way, settings.sample_size, settings.seed)
         self.pairs = Pairs(source.columns.labels)
-        self.finished: list[Replicate] = []
-        self.notes = cautions(settings)
+        self.finished: list[Outcome] = []
+        self.notes = cautions(settings) + learner._cautions(source.columns, settings.sample_size)
 
     def continues(self, other: Run) -> bool:
         """Whether the two make the same replicates."""
@@ -55,9 +51,10 @@ class Run:
         """Start from these replicates, made by the same settings with the columns in any order."""
         n, numbers = self.pairs.n, np.array([self.pairs.numbers[node] for node in ensemble.nodes])
         held = contents(ensemble)
+        self.notes += held.settings._doubts(self.settings) if held.settings else []
         seconds = np.zeros(len(ensemble)) if held.seconds is None else held.seconds
         self.finished = [
-            Replicate(np.sort(numbers[arcs // n] * n + numbers[arcs % n]), took)
+            Outcome(np.sort(numbers[arcs // n] * n + numbers[arcs % n]), took)
             for arcs, took in zip(held.graphs, seconds.tolist(), strict=True)
         ]
 
@@ -65,12 +62,11 @@ class Run:
         self, replicates: int, workers: int | None = None, executor: Any = None
     ) -> Generator[None, None, None]:
         """Work until there are that many, pausing now and then. To stop early, close the generator."""
-        parametric = self.settings.resampling == "parametric"
         with threads.one_blas_thread:  # or else BLAS's threads spin on into the replicates
-            origin = self.source.network if parametric else self.source.require_table()
+            origin = self.job.resampling.origin(self.source)
         try:
             yield from threads.run(
-                self._job,
+                self.job,
                 origin,
                 self.finished,
                 replicates,
@@ -97,9 +93,9 @@ class Run:
     def ensemble(self, replicates: int | None = None) -> Ensemble:
         done = self.finished[:replicates]
         held = Contents(
-            Graphs.of(self.pairs.n, [replicate.arcs for replicate in done]),
+            Graphs.of(self.pairs.n, [replicate.value for replicate in done]),
             self.pairs,
-            self._job.knowledge,
+            self.job.knowledge,
             self.settings,
             np.array([replicate.seconds for replicate in done]),
             tuple(dict.fromkeys([*self.source.notes, *self.notes])),
@@ -124,13 +120,36 @@ def bootstrap(
 ) -> Ensemble:
     """Learn a network from each of many resamples of the table.
 
-    `resampling` is "nonparametric" (rows with replacement), "subsample" (without) or "parametric" (simulated
-    from `model`, or else from a network found by hill climbing and fitted on the table). `sample_size` is
-    that of the table by default, and half of it for subsamples. Replicate b depends only on the data, these
-    settings, the seed and b. `workers` is the number of cores, all by default; `executor` is a Dask client or
-    any `concurrent.futures.Executor`. `checkpoint` names a file that is kept up to date, and from which the
-    same call resumes. `progress` forces the bar on or off; by default it shows after two seconds.
+    Replicate b depends only on the data, the learner, the resampling, the seed and b.
 
+    Parameters
+    ----------
+    data : Dataset, or anything that `Dataset` takes
+        None if there is a `model`.
+    learner : str, Learner, pgmpy estimator or function
+        A short name such as "hc" or "pc", an object from `bnvar.learners`, or your own.
+    replicates : int
+        How many networks to learn.
+    sample_size : int, optional
+        Rows in each resample. By default the table's, or half of them for "subsample" and "halves".
+    resampling : str
+        "nonparametric" (rows with replacement), "subsample" (without), "halves" (subsamples in disjoint
+        pairs) or "parametric" (simulated from `model`).
+    model : pgmpy network or DAG, optional
+        What to simulate from. By default a network found by hill climbing, and fitted on the table.
+    seed : int, optional
+        Without one, a seed is drawn and recorded.
+    workers : int, optional
+        The number of cores, all by default.
+    executor : dask.distributed.Client or concurrent.futures.Executor, optional
+        Where to run the replicates.
+    checkpoint : path, optional
+        A file that is kept up to date, and from which the same call resumes.
+    progress : bool, optional
+        Forces the bar on or off. By default it shows after two seconds.
+
+    Examples
+    --------
     >>> import bnvar
     >>> ensemble = bootstrap(bnvar.examples.sample("asia", rows=1000, seed=0), "hc", replicates=50, seed=0)
     >>> ensemble.probability([("smoke", "bronc")])
@@ -177,9 +196,14 @@ def resume(ensemble: Ensemble, data: Any = None, learner: Any = None) -> Run:
     chosen = settings.learner if learner is None else as_learner(learner)
     if chosen is None:
         raise ValueError(f"A file cannot hold the learner {settings.learner_label}. Pass it as learner=.")
-    if learner is not None and settings.learner and describe_learner(chosen) != settings._description:
-        raise ValueError(f"This ensemble was learned by {settings.learner!r}, not by {chosen!r}.")
-    run = Run(source, dataclasses.replace(settings, _learner=chosen), chosen)
+    now = settle(source, chosen, settings.sample_size, settings.resampling, settings.seed)
+    if learner is not None and same_learner(settings._description, now._description) is False:
+        began = repr(settings.learner) if settings.learner else settings.learner_label
+        other = "one of that name with other code or arguments" if began == repr(chosen) else repr(chosen)
+        raise ValueError(
+            f"This ensemble was learned by {began}, not by {other}. Pass that one, or start a new run."
+        )
+    run = Run(source, dataclasses.replace(now, rows=settings.rows, fingerprint=settings.fingerprint), chosen)
     run.adopt(ensemble)
     run.pairs, run.source.notes = contents(ensemble).pairs, source.notes or ensemble.warnings
     return run
@@ -193,8 +217,6 @@ def check_running(replicates: object, workers: object, executor: object) -> int:
 
 
 def open_checkpoint(path: str | os.PathLike[str] | None) -> Checkpoint | None:
-    from bnvar._drivers.checkpoint import Checkpoint
-
     return None if path is None else Checkpoint(path)
 
 
@@ -225,36 +247,29 @@ def finish(
     for note in said:
         warn(note)
     before = done()
-    bar = tqdm(
-        total=total * len(runs),
-        initial=before,
-        unit=" replicates",
-        disable=progress is not None and not progress,
-        delay=0 if progress else 2,
-        miniters=0,
-        leave=bool(progress),
-        file=sys.stdout if "ipykernel" in type(sys.stdout).__module__ else None,  # notebooks paint stderr red
-    )
-    run = runs[0]
+    bar, run = Progress(total * len(runs), progress, done=before), runs[0]
     try:
-        for run in runs:
-            with contextlib.closing(run.advance(total, workers, executor)) as steps:
-                for _ in steps:
-                    bar.set_description(
-                        "Compiling, once" if compiling() else run.settings.learner_label, False
-                    )
-                    bar.update(done() - bar.n)
-                    if keep and done() > before:
-                        keep(False)
-        bar.update(done() - bar.n)
-    except KeyboardInterrupt:
-        kept = run.ensemble() if run.finished else None
-        raise Interrupted(
-            f"{run.kept('exception')} In a notebook, that is sys.last_value.", ensemble=kept
-        ) from None
-    finally:
-        bar.close()
-        if keep and done() > before:
-            keep(True)
+        with contextlib.closing(bar):
+            for run in runs:
+                with contextlib.closing(run.advance(total, workers, executor)) as steps:
+                    for _ in steps:
+                        bar.show(run.settings.learner_label, done())
+                        if keep and done() > before:
+                            keep(False)
+            bar.show(run.settings.learner_label, done())
+    except (KeyboardInterrupt, ReplicateError) as stop:
+        if isinstance(stop, KeyboardInterrupt):
+            kept = run.ensemble() if run.finished else None
+            stop = Interrupted(
+                f"{run.kept('exception')} In a notebook, that is sys.last_value.", ensemble=kept
+            )
+        try:
+            if keep and done() > before:
+                keep(True)
+        except (OSError, ValueError) as error:
+            stop.add_note(f"The checkpoint could not be written: {error}")
+        raise stop from stop.__cause__
+    if keep and done() > before:
+        keep(True)
     for note in dict.fromkeys(note for run in runs for note in run.notes if note not in said):
         warn(note, UserWarning)

@@ -12,7 +12,7 @@ from bnvar._display import count
 from bnvar._edges import indicators
 from bnvar._edges.pairs import Pairs
 from bnvar._graphs import Graphs
-from bnvar._running.settings import Settings
+from bnvar._running.settings import Settings, way_of
 from bnvar._running.source import Source
 from bnvar._stats.moments import Moments
 from bnvar.learners._knowledge import Knowledge
@@ -46,7 +46,7 @@ class Contents:
         if (s := self.settings) is None:
             return count(len(self.graphs), "graph")
         return (
-            f"{count(len(self.graphs), 'replicate')} of {s.learner_label} on {s.resampling} resamples of "
+            f"{count(len(self.graphs), 'replicate')} of {s.learner_label} on {way_of(s).noun} of "
             f"{s.sample_size:,} rows, seed {s.seed}"
         )
 

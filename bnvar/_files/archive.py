@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import io
 import json
 import os
@@ -10,16 +11,16 @@ import secrets
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bnvar._errors import FileError
+from bnvar._errors import FileError, warn
+from bnvar._files.migrations import FORMAT, migrated
 from bnvar._version import __version__
 
-FORMAT = 1
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError)
 _NONSENSE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError)
 
@@ -29,7 +30,7 @@ class Document(NamedTuple):
 
     manifest: dict[str, Any]
     arrays: dict[str, np.ndarray]
-    preview: dict[str, Any]
+    preview: Callable[[], dict[str, Any]]
 
 
 class Opened(NamedTuple):
@@ -46,12 +47,14 @@ def write(path: str | os.PathLike[str], document: Document) -> None:
     """Whatever happens, `path` holds either what it held before or the whole new file."""
     target = writable(path)
     manifest = {"format": FORMAT, "library": f"bnvar {__version__}", **document.manifest}
-    draft = target.with_name(f".{secrets.token_hex(8)}.bnvar-draft")
+    shown = _preview(document)
+    draft = target.with_name(_drafts(target).replace("*", secrets.token_hex(8)))
     try:
         with draft.open("xb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 archive.writestr("manifest.json", json.dumps(manifest, allow_nan=False))
-                archive.writestr("preview.json", json.dumps(document.preview, allow_nan=False))
+                if shown is not None:
+                    archive.writestr("preview.json", shown)
                 for name, array in document.arrays.items():
                     with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                         np.save(member, array, allow_pickle=False)
@@ -61,6 +64,26 @@ def write(path: str | os.PathLike[str], document: Document) -> None:
             shutil.copymode(target, draft)
         draft.replace(target)
     finally:
+        with contextlib.suppress(OSError):  # it was renamed, or its folder is gone
+            draft.unlink()
+
+
+def _preview(document: Document) -> str | None:
+    """The result is worth more than its picture, so nothing that goes wrong here stops the saving."""
+    try:
+        return json.dumps(document.preview(), allow_nan=False)
+    except Exception as error:
+        warn(f"The file will have no preview for the viewer ({error}), but load reads it whole.", UserWarning)
+        return None
+
+
+def _drafts(target: Path) -> str:
+    return f".{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:8]}-*.bnvar-draft"
+
+
+def remove_drafts(target: Path) -> None:
+    """Those of this file, which a run that was killed while writing has left."""
+    for draft in target.parent.glob(_drafts(target)):
         draft.unlink(missing_ok=True)
 
 
@@ -87,10 +110,8 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Opened]:
                         f"{path} was saved by a newer release ({manifest.get('library')}) in format version "
                         f"{manifest['format']}, and this one reads up to {FORMAT}. Upgrade bnvar to open it."
                     )
-                require(
-                    manifest["format"] == FORMAT and archive.testzip() is None, "a part fails its checksum"
-                )
-                yield Opened(manifest, archive)
+                require(manifest["format"] >= 1 and archive.testzip() is None, "a part fails its checksum")
+                yield Opened(migrated(manifest), archive)
         except FileError:
             raise
         except _DAMAGE + _NONSENSE as error:

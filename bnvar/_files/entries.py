@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,8 @@ from bnvar._model.network import Network
 from bnvar._running.settings import Settings
 from bnvar._running.source import Source
 from bnvar.learners._knowledge import Knowledge
+
+_KNOWLEDGE = ("n", "required", "forbidden", "tiers", "continuous", "max_parents")
 
 
 def to_entry(ensemble: Contents, folder: str, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
@@ -33,7 +34,7 @@ def to_entry(ensemble: Contents, folder: str, arrays: dict[str, np.ndarray]) -> 
         "nodes": [to_json(node) for node in ensemble.pairs.nodes],
         "replicates": len(graphs),
         "all_pairs": chosen is None,
-        "knowledge": dataclasses.asdict(ensemble.knowledge),
+        "knowledge": {name: getattr(ensemble.knowledge, name) for name in _KNOWLEDGE},
         "settings": ensemble.settings and ensemble.settings._to_json(),
         "model": source and source.model and source.model.to_json(),
         "warnings": list(ensemble.notes),

@@ -137,7 +137,8 @@ class Analyses(EdgeSample):
 
     def convergence(self, points: int = 25) -> pd.DataFrame:
         """The measures and their intervals on the first m replicates, for up to `points` values of m."""
-        sizes = np.unique(np.linspace(len(self), 0, whole("points", points), endpoint=False).round())
+        steps = min(whole("points", points), len(self))
+        sizes = np.unique(np.linspace(len(self), 0, steps, endpoint=False).round())
         rows = []
         for m in sizes[sizes >= min(2, len(self))].astype(int).tolist():
             s = self._moments if m == len(self) else Moments(self._moments.x[:m])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,7 @@ import pandas as pd
 
 from bnvar._checks import choice, seed_or_drawn
 from bnvar._display import Report, count, figure, span
-from bnvar._errors import listing
+from bnvar._errors import listing, warn
 from bnvar._files.archive import Document, Opened, require, write
 from bnvar._files.entries import checked_arcs, from_entry, to_entry
 from bnvar._graphs import Graphs, to_networkx
@@ -22,6 +22,7 @@ from bnvar._labels import from_json, to_json
 from bnvar._results.analyses import measure_columns
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
+from bnvar._results.pairing import NOT_A_TEST, same_rows
 from bnvar._results.preview import preview
 from bnvar._results.variability import MEASURES, MONTE_CARLO
 from bnvar._stats import intervals
@@ -46,6 +47,7 @@ class Difference(Report):
     interval: tuple[float, float] | None
     paired: bool
     seed: int
+    _same_rows: bool = True
 
     @property
     def conclusion(self) -> str:
@@ -67,6 +69,8 @@ class Difference(Report):
         )
 
     def _report(self) -> tuple[str, None, Iterable[str]]:
+        if not self._same_rows:
+            return self.conclusion, None, [NOT_A_TEST]
         how = "paired by resample" if self.paired else "not paired"
         return self.conclusion, None, [f"The replicates are {how}. {MONTE_CARLO}"]
 
@@ -81,6 +85,7 @@ class Comparison(Report):
     _ensembles: dict[Key, Ensemble]
     paired: bool = True
     _truth: Graphs | None = None
+    _same_rows: bool = True
 
     @classmethod
     def from_ensembles(
@@ -109,7 +114,9 @@ class Comparison(Report):
             (label, e.settings.sample_size if e.settings else None): _aligned(e, label, first, name)
             for label, e in ensembles.items()
         }
-        return cls(keyed, bool(paired), None if truth is None else contents(first).pairs.truth(truth))
+        if not (alike := all(same_rows(contents(first), contents(e)) for e in ensembles.values())):
+            warn(NOT_A_TEST, UserWarning)
+        return cls(keyed, bool(paired), None if truth is None else contents(first).pairs.truth(truth), alike)
 
     @property
     def labels(self) -> list[Hashable]:
@@ -181,7 +188,16 @@ class Comparison(Report):
             low, high = intervals.percentiles(means, min(len(ours), len(theirs)))
             interval = min(low, value) + 0.0, max(high, value) + 0.0
         names = {id(e): shown for shown, e in named(self)}
-        return Difference(names[id(self[a])], names[id(self[b])], name, value, interval, self.paired, chosen)
+        return Difference(
+            names[id(self[a])],
+            names[id(self[b])],
+            name,
+            value,
+            interval,
+            self.paired,
+            chosen,
+            self._same_rows,
+        )
 
     def edge_differences(self, a: Any, b: Any) -> pd.DataFrame:
         """A row for each pair of W: its two probabilities, and a minus b with an interval."""
@@ -210,9 +226,7 @@ class Comparison(Report):
                 np.flatnonzero((counts > 0) & (counts < everywhere + (not varying)))
             )
         edges = self._first.select(edges).pairs
-        return Comparison(
-            {key: e.select(edges) for key, e in self._ensembles.items()}, self.paired, self._truth
-        )
+        return replace(self, _ensembles={key: e.select(edges) for key, e in self._ensembles.items()})
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a `.bnvar` file, which `bnvar.load` reads."""
@@ -225,9 +239,15 @@ class Comparison(Report):
             for i, ((label, size), ensemble) in enumerate(self._ensembles.items())
         ]
         truth = None if self._truth is None else self._truth.arcs.tolist()
-        manifest = {"kind": "comparison", "paired": self.paired, "truth": truth, "ensembles": entries}
+        manifest = {
+            "kind": "comparison",
+            "paired": self.paired,
+            "same_rows": self._same_rows,
+            "truth": truth,
+            "ensembles": entries,
+        }
         return Document(
-            manifest, arrays, preview([(name, contents(e)) for name, e in named(self)], polish=polish)
+            manifest, arrays, lambda: preview([(name, contents(e)) for name, e in named(self)], polish=polish)
         )
 
     @classmethod
@@ -243,7 +263,7 @@ class Comparison(Report):
         require(not paired or all(len(e) == len(first) for e in ensembles), "its pairs are incomplete")
         keys = [(from_json(entry["label"]), entry["sample_size"]) for entry in entries]
         truth = None if arcs is None else Graphs.of(n, [checked_arcs(np.array(arcs, np.int64), n)])
-        return cls(dict(zip(keys, ensembles, strict=True)), paired, truth)
+        return cls(dict(zip(keys, ensembles, strict=True)), paired, truth, bool(file.manifest["same_rows"]))
 
     def _report(self) -> tuple[str, pd.DataFrame, Iterable[str]]:
         table = self._table
@@ -258,7 +278,7 @@ class Comparison(Report):
         hint = (
             "Lower total variance is steadier, but stable is not right: read it beside the number of edges."
         )
-        return heading, shown, [hint, MONTE_CARLO, *notes]
+        return heading, shown, [hint, MONTE_CARLO if self._same_rows else NOT_A_TEST, *notes]
 
 
 def members(comparison: Comparison) -> Mapping[Key, Ensemble]:

@@ -98,7 +98,10 @@ class EdgeSample:
 
     def _sigma(self) -> np.ndarray:
         _limits.require_dense(self.k, self.k, "Σ")
-        s, sigma = self._moments, np.zeros((self.k, self.k))
+        s = self._moments
+        if 4 * len(s.varying) > self.k:  # a copy of their block would be large beside the result
+            return moments.covariance(s.x)
+        sigma = np.zeros((self.k, self.k))
         sigma[np.ix_(s.varying, s.varying)] = moments.covariance(s.x[:, s.varying])
         return sigma
 
@@ -108,7 +111,7 @@ class EdgeSample:
 
     def correlation(self) -> pd.DataFrame:
         """σ_ij / √(σ_ii σ_jj), which is NaN for an edge that never varies."""
-        found = moments.correlation(self._sigma())
+        found = moments.correlation(self._sigma(), overwrite=True)
         return pd.DataFrame(found, self._pairs.index(), self._pairs.index(), copy=False)
 
     def probability(self, edges: Any) -> float:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import networkx as nx
@@ -13,21 +13,23 @@ import pandas as pd
 
 from bnvar import _limits
 from bnvar._checks import whole
+from bnvar._data.table import Columns
 from bnvar._display import Report, count
 from bnvar._edges.contents import Contents
 from bnvar._edges.pairs import Pairs, as_edges
-from bnvar._errors import DataError, listing
+from bnvar._errors import DataError, listing, warn
 from bnvar._files.archive import Document, Opened, write
 from bnvar._files.entries import from_entry, to_entry
 from bnvar._graphs import Graphs, from_networkx
 from bnvar._model.fitting import fit
 from bnvar._model.pgmpy import to_pgmpy
 from bnvar._results.analyses import Analyses
-from bnvar._results.consensus import as_dag
+from bnvar._results.consensus import oriented
 from bnvar._results.preview import preview
 from bnvar._running.settings import Settings
 from bnvar._running.source import Source
-from bnvar.learners._knowledge import Knowledge
+from bnvar.learners._base import Directed
+from bnvar.learners._knowledge import Arcs, Knowledge
 
 
 class Ensemble(Report, Analyses):
@@ -47,11 +49,26 @@ class Ensemble(Report, Analyses):
         *,
         nodes: Iterable[Hashable] | None = None,
         counts: Iterable[int] | None = None,
+        required: Arcs = (),
+        forbidden: Arcs = (),
+        tiers: Sequence[Sequence[Hashable]] = (),
+        max_parents: int | None = None,
     ) -> Ensemble:
-        """From networkx graphs or lists of undirected pairs.
+        """An ensemble of graphs that were learned elsewhere.
 
-        With `counts`, each graph counts that many times.
+        Parameters
+        ----------
+        graphs : list
+            Of networkx graphs, or of lists of undirected pairs.
+        nodes : list of labels, optional
+            All the nodes, in order. By default those that the graphs have.
+        counts : list of int, optional
+            How many times each graph counts.
+        required, forbidden, tiers, max_parents
+            The knowledge that the graphs were learned under, as for `bnvar.learners.Directed`. Directions and
+            the consensus respect it.
         """
+        told = Directed(required=required, forbidden=forbidden, tiers=tiers, max_parents=max_parents)
         if isinstance(graphs, nx.Graph | str) or not isinstance(graphs, Iterable):
             raise ValueError(f"graphs must be a list of graphs, not one {type(graphs).__name__}.")
         known = [] if nodes is None else list(nodes)
@@ -82,7 +99,12 @@ class Ensemble(Report, Analyses):
             raise ValueError("graphs is empty. An ensemble needs at least one graph.")
         if not 2 <= n <= _limits.COLUMNS:
             raise ValueError(f"An ensemble needs from 2 to {_limits.COLUMNS:,} nodes, not {n:,}. See nodes=.")
-        return cls(Contents(Graphs.of(n, found), Pairs(tuple(index)), Knowledge(n)))
+        held, pairs = Graphs.of(n, found), Pairs(tuple(index))
+        knowledge = told._knowledge(Columns(pairs.nodes, [None] * n))
+        notes = _disobeyed(held, pairs, knowledge)
+        for note in notes:
+            warn(note, UserWarning)
+        return cls(Contents(held, pairs, knowledge, notes=notes))
 
     @property
     def settings(self) -> Settings | None:
@@ -134,7 +156,7 @@ class Ensemble(Report, Analyses):
     def _document(self, *, polish: bool = True) -> Document:
         arrays: dict[str, np.ndarray] = {}
         manifest = {"kind": "ensemble", "ensembles": [to_entry(self._contents, "0", arrays)]}
-        return Document(manifest, arrays, preview([("Ensemble", self._contents)], polish=polish))
+        return Document(manifest, arrays, lambda: preview([("Ensemble", self._contents)], polish=polish))
 
     @classmethod
     def _from_file(cls, file: Opened) -> Ensemble:
@@ -154,7 +176,7 @@ class Ensemble(Report, Analyses):
                 "to_pgmpy(data=Dataset(table, bins=3)).",
                 columns=continuous,
             )
-        return to_pgmpy(fit(table, from_networkx(as_dag(self.consensus(threshold)), self._pairs.numbers)))
+        return to_pgmpy(fit(table, from_networkx(oriented(self.consensus(threshold)), self._pairs.numbers)))
 
     def _report(self) -> tuple[str, pd.DataFrame | None, Iterable[str]]:
         s = self._moments
@@ -167,6 +189,20 @@ class Ensemble(Report, Analyses):
         )
         more = ["These are the 10 most probable edges; edges() has them all."] * (len(seen) > 10)
         return f"Ensemble of {self._contents.origin}", table, [summary, *more, *self._contents.notes]
+
+
+def _disobeyed(graphs: Graphs, pairs: Pairs, knowledge: Knowledge) -> tuple[str, ...]:
+    """A warning if some graph has an arc that is ruled out. Of an undirected edge, one arc may be."""
+    if not knowledge.restricts_arcs:
+        return ()
+    (u, v), n = graphs.ends(), graphs.n
+    both = np.isin(graphs.owners * n * n + v * n + u, graphs.owners * n * n + graphs.arcs)
+    return tuple(
+        f"Graph {graphs.owners[i]} has the arc {pairs.nodes[u[i]]!r} → {pairs.nodes[v[i]]!r}, which the "
+        "knowledge rules out. Such arcs count in the probabilities, but the consensus reverses them or "
+        "leaves them out."
+        for i in np.flatnonzero(~(knowledge.allows(u, v) | both & knowledge.allows(v, u)))[:1]
+    )
 
 
 def _as_int(value: Any) -> Any:

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from bnvar._checks import choice, seed_or_drawn, whole
-from bnvar._display import Report, count, figure
+from bnvar._display import Report, count, figure, p_text
 from bnvar._errors import warn
 from bnvar._results.variability import MEASURES
 from bnvar._stats.moments import Moments, covariance
@@ -27,11 +27,11 @@ _FORMULAS = {
     },
     "gaussian": {"total": "m tr A", "generalized": "(mk/2)(det A)^(1/k)", "frobenius": "(m/2)‖A − I‖²"},
 }
+NOT_STRUCTURE = (
+    "The test does not say whether the table has any structure: on pure noise too, most edges are far rarer "
+    "than heads."
+)
 _MOST_DRAWS = 10_000_000
-
-
-def _p(pvalue: float) -> str:
-    return f"p = {figure(pvalue)}" if pvalue > 1e-300 else "p < 1e-300"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -56,15 +56,16 @@ class EntropyTest(Report):
         return _FORMULAS[self.method][self.measure]
 
     @property
+    def pvalue_text(self) -> str:
+        """As a sentence gives it: "p ≤ 0.001" for the least that 999 draws allow."""
+        return p_text(self.pvalue, None if self.seed is None else len(self.null_distribution))
+
+    @property
     def conclusion(self) -> str:
         if self.pvalue <= 0.05:
-            return (
-                "The edges are not fair, independent coin flips: the learner finds structure "
-                f"({_p(self.pvalue)})."
-            )
-        return (
-            f"At the 5% level the edges cannot be told from fair, independent coin flips ({_p(self.pvalue)})."
-        )
+            return f"The edges are not fair, independent coin flips ({self.pvalue_text})."
+        found = self.pvalue_text
+        return f"At the 5% level the edges cannot be told from fair, independent coin flips ({found})."
 
     def _report(self) -> tuple[str, None, Iterable[str]]:
         drawn = "" if self.seed is None else f", {len(self.null_distribution):,} draws, seed {self.seed}"
@@ -72,7 +73,7 @@ class EntropyTest(Report):
             f"{METHODS[self.method]} test of H0: Σ = I/4. With A = 4Σ, {self.formula} = "
             f"{figure(self.statistic)} ({self.tail} tail{drawn})."
         )
-        return self.conclusion, None, (detail, *self.warnings)
+        return self.conclusion, None, (detail, NOT_STRUCTURE, *self.warnings)
 
 
 def entropy_test(s: Moments, statistic: object, method: object, draws: object, seed: object) -> EntropyTest:
@@ -130,11 +131,10 @@ class IndependenceTest(Report):
 
     @property
     def conclusion(self) -> str:
+        found = p_text(self.pvalue, len(self.null_distribution))
         if self.pvalue <= 0.05:
-            return f"The two sets of edges depend on each other ({_p(self.pvalue)})."
-        return (
-            f"At the 5% level there is no sign that the two sets of edges are dependent ({_p(self.pvalue)})."
-        )
+            return f"The two sets of edges depend on each other ({found})."
+        return f"At the 5% level there is no sign that the two sets of edges are dependent ({found})."
 
     def _report(self) -> tuple[str, pd.DataFrame, Iterable[str]]:
         detail = (

@@ -13,6 +13,7 @@ from bnvar._results.variability import headline
 from bnvar._stats import intervals
 
 _MOST_EDGES = 2_000
+_LARGEST_SIGMA = 2_000  # the interval on the total variance needs the smaller side of Σ, dense
 
 
 def preview(named: list[tuple[str, Contents]], *, polish: bool) -> dict[str, Any]:
@@ -39,7 +40,8 @@ def facts(ensemble: Contents) -> list[tuple[str, str]]:
             ("Sample size", f"{settings.sample_size:,}{table}"),
             ("Seed", str(settings.seed)),
         ]
-    error = f" (95% Monte Carlo interval {span(intervals.on_trace(s))})" if s.m > 1 else ""
+    cheap = s.m > 1 and min(s.m, len(s.varying)) <= _LARGEST_SIGMA
+    error = f" (95% Monte Carlo interval {span(intervals.on_trace(s))})" if cheap else ""
     return [
         *rows,
         ("Nodes", f"{len(ensemble.pairs.nodes):,}"),

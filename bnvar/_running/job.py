@@ -1,70 +1,75 @@
-"""One replicate: a resample, and the graph learned from it."""
+"""Numbered tasks, such as replicates. Each gives the same array wherever and whenever it runs."""
 
 from __future__ import annotations
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bnvar._data.table import Table
-from bnvar._model.network import Network
+from bnvar._running.resampling import Origin, Resampling
 from bnvar.learners._base import Learner
 from bnvar.learners._knowledge import Knowledge
-from bnvar.learners._resample import Resample
 
 _ROWS_TOGETHER = 1 << 16
 
 
-class Replicate(NamedTuple):
-    arcs: np.ndarray
+class Outcome(NamedTuple):
+    value: np.ndarray  # for a replicate, the codes of its arcs
     seconds: float
 
 
 class Batch(NamedTuple):
-    """Replicates in a row, and why the next one failed if it did."""
+    """Tasks in a row, and why the next one failed if it did."""
 
-    finished: list[Replicate]
+    finished: list[Outcome]
     error: BaseException | None = None
 
 
 @dataclass(frozen=True)
 class Job:
-    """Apart from the data, which is large and so travels to a worker on its own."""
+    """A subclass writes `task`. The data is the `origin`, which is large and so travels on its own."""
 
     learner: Learner
     knowledge: Knowledge
-    resampling: str
-    sample_size: int
-    seed: int
 
-    def resample(self, origin: Table | Network, b: int, stop: np.ndarray) -> Resample:
-        """Saved runs are extended and checkpoints resumed, so these draws must never change."""
-        seeds = np.array([self.seed, b], np.uint32) if self.seed < 2**32 else [self.seed, b]  # only quicker
-        random, size = np.random.Generator(np.random.PCG64(seeds)), self.sample_size
-        if isinstance(origin, Network):
-            table, rows = origin.draw(size, random), np.arange(size)
-        elif self.resampling == "subsample":
-            table, rows = origin, random.choice(len(origin), size, replace=False)
-        else:
-            table, rows = origin, random.integers(len(origin), size=size)
-        return Resample(table, rows, random.permutation(table.columns.canonical), random, stop)
+    def task(self, origin: Any, b: int, stop: np.ndarray) -> np.ndarray:
+        """Once `stop[0]` is set, what it returns is thrown away."""
+        raise NotImplementedError
 
-    def replicates(self, origin: Table | Network, numbers: range, stop: np.ndarray) -> Batch:
+    def _outcomes(self, origin: Any, numbers: range, stop: np.ndarray) -> Iterator[Outcome]:
+        for b in numbers:
+            began = time.perf_counter()
+            yield Outcome(self.task(origin, b, stop), time.perf_counter() - began)
+
+    def batch(self, origin: Any, numbers: range, stop: np.ndarray) -> Batch:
         """Up to the first that fails."""
-        finished: list[Replicate] = []
-        # Row numbers are drawn for several resamples at a time, while the code for that is in the cache.
-        most = 1 if isinstance(origin, Network) else max(_ROWS_TOGETHER // self.sample_size, 1)
+        finished: list[Outcome] = []
         try:
-            while len(finished) < len(numbers):
-                began = time.perf_counter()
-                resamples = [self.resample(origin, b, stop) for b in numbers[len(finished) :][:most]]
-                drawing = (time.perf_counter() - began) / len(resamples)
-                for resample in resamples:
-                    began = time.perf_counter()
-                    arcs = self.learner._arcs(resample, self.knowledge)
-                    finished.append(Replicate(arcs, time.perf_counter() - began + drawing))
+            finished.extend(self._outcomes(origin, numbers, stop))
         except (Exception, SystemExit) as cause:
             return Batch(finished, cause)
         return Batch(finished)
+
+
+@dataclass(frozen=True)
+class Replicates(Job):
+    """Task b learns a graph from resample b."""
+
+    resampling: Resampling
+    sample_size: int
+    seed: int
+
+    def _outcomes(self, origin: Origin, numbers: range, stop: np.ndarray) -> Iterator[Outcome]:
+        # Row numbers are drawn for several resamples at a time, while the code for that is in the cache.
+        most = 1 if self.resampling.simulates else max(_ROWS_TOGETHER // self.sample_size, 1)
+        for first in range(0, len(numbers), most):
+            began, some = time.perf_counter(), numbers[first : first + most]
+            resamples = [self.resampling.draw(origin, self.sample_size, self.seed, b, stop) for b in some]
+            drawing = (time.perf_counter() - began) / len(resamples)
+            for resample in resamples:
+                began = time.perf_counter()
+                arcs = self.learner._arcs(resample, self.knowledge)
+                yield Outcome(arcs, time.perf_counter() - began + drawing)

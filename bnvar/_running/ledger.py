@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bnvar._running.job import Batch, Replicate
+from bnvar._running.job import Batch, Outcome
 
 
 class Failure(Exception):
@@ -32,8 +32,8 @@ class Ledger:
         self.settled = threading.Event()  # nothing more will come
         self._began = time.monotonic()
         self._claimed = self._unbroken = first
-        self._ahead: dict[int, Replicate] = {}
-        self._ready: deque[Replicate] = deque()
+        self._ahead: dict[int, Outcome] = {}
+        self._ready: deque[Outcome] = deque()
         self._failure: Failure | None = None
         self._lock = threading.Lock()
         self._settle()
@@ -77,7 +77,7 @@ class Ledger:
             self._unbroken += 1
         self._settle()
 
-    def hand_over(self, finished: list[Replicate]) -> bool:
+    def hand_over(self, finished: list[Outcome]) -> bool:
         """Append what is ready, and say whether that was the last. Raises the failure in its turn."""
         last = self.settled.is_set()
         with self._lock:
@@ -87,7 +87,7 @@ class Ledger:
             raise self._failure
         return last
 
-    def abandon(self, finished: list[Replicate]) -> None:
+    def abandon(self, finished: list[Outcome]) -> None:
         with self._lock:
             self.stop[0] = True
             finished.extend(self._ready)

@@ -17,8 +17,6 @@ import cloudpickle
 import loky
 import numpy as np
 
-from bnvar._data.table import Table
-from bnvar._model.network import Network
 from bnvar._running.job import Batch, Job
 from bnvar._running.ledger import Ledger
 
@@ -42,7 +40,7 @@ def check_executor(executor: Any) -> None:
 
 
 class Remote:
-    def __init__(self, executor: Any, job: Job, origin: Table | Network) -> None:
+    def __init__(self, executor: Any, job: Job, origin: Any) -> None:
         self._executor, self._job, self._origin = executor, job, origin
         self._dask = hasattr(executor, "scheduler_info")
         self._threads = isinstance(executor, concurrent.futures.ThreadPoolExecutor)
@@ -53,7 +51,8 @@ class Remote:
                 f"The learner cannot be sent to a worker: {error}. Make that object inside the learner."
             ) from error
         self._parcels = {hashlib.sha256(parcel).hexdigest(): parcel for parcel in packed}
-        self._delivering = threading.Lock()
+        self._scattered: dict[str, Any] = {}
+        self._scattering = threading.Lock()
 
     def capacity(self) -> int:
         if self._dask:  # two tasks to a thread, so that none waits on the network
@@ -73,35 +72,35 @@ class Remote:
         ledger.serve(make, _TASK_SECONDS)
 
     def _ask(self, numbers: range, ledger: Ledger, tick: float) -> Batch:
-        parcels: dict[str, bytes] = {}
+        request = _Request(())
         while True:
-            if self._threads:
-                future = self._executor.submit(self._job.replicates, self._origin, numbers, ledger.stop)
-            else:
-                options = {"pure": False} if self._dask else {}
-                task = (tuple(self._parcels), numbers, parcels, self._dask)
-                future = self._executor.submit(_work, *task, **options)
-            answer = _await(future, ledger, tick)
+            try:
+                answer = _await(self._submit(numbers, request, ledger.stop), ledger, tick)
+            except (concurrent.futures.CancelledError, OSError):
+                if not (self._dask and request.lacking) or ledger.stop[0]:
+                    raise
+                self._scattered, answer = {}, _Request(())  # the only worker that held them has died
             if isinstance(answer, Batch):
                 return answer
-            parcels = {name: self._parcels[name] for name in answer.lacking}
-            if self._dask:
-                self._deliver(answer)
-                parcels = {}
+            request = answer
 
-    def _deliver(self, answer: _Request) -> None:
-        """Straight to the Dask worker that asked, unless another thread just has.
+    def _submit(self, numbers: range, request: _Request, stop: np.ndarray) -> Any:
+        if self._threads:
+            return self._executor.submit(self._job.batch, self._origin, numbers, stop)
+        parcels = {name: self._parcels[name] for name in request.lacking}
+        options: dict[str, Any] = {}
+        if self._dask:
+            parcels = {name: self._scatter(name) for name in parcels}
+            options = {"pure": False, "workers": request.address, "allow_other_workers": bool(parcels)}
+        return self._executor.submit(_work, tuple(self._parcels), numbers, parcels, self._dask, **options)
 
-        It may have died meanwhile.
-        """
-        options = {"workers": [answer.address], "on_error": "return"}
-        with self._delivering:
-            lacking = self._executor.run(_lacking, answer.lacking, **options).get(answer.address)
-            if isinstance(lacking, tuple) and lacking:
-                parcels = {name: self._parcels[name] for name in lacking}
-                outcome = self._executor.run(_keep, parcels, **options).get(answer.address)
-                if isinstance(outcome, Exception) and not isinstance(outcome, OSError):
-                    raise outcome
+    def _scatter(self, name: str) -> Any:
+        """Send a parcel to the cluster once. Dask hands it on from worker to worker."""
+        with self._scattering:
+            scattered = self._scattered
+            if name not in scattered:
+                scattered[name] = self._executor.scatter(self._parcels[name], hash=False)
+            return scattered[name]
 
 
 def _await(future: Any, ledger: Ledger, tick: float) -> Batch | _Request:
@@ -135,7 +134,7 @@ def _work(names: tuple[str, ...], numbers: range, parcels: dict[str, bytes], das
     for name in names:
         _kept.move_to_end(name)
     job, origin = (_kept[name] for name in names)
-    answer = job.replicates(origin, numbers, np.zeros(1, bool))
+    answer = job.batch(origin, numbers, np.zeros(1, bool))
     return answer if answer.error is None else answer._replace(error=_portable(answer.error))
 
 

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import dataclasses
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from bnvar import _limits
-from bnvar._checks import choice, seed_or_drawn, whole
+import numpy as np
+
+from bnvar._checks import seed_or_drawn, whole
+from bnvar._running.resampling import RESAMPLINGS, Nonparametric, Parametric, Resampling, resampling_named
 from bnvar._running.source import Source
 from bnvar.learners._base import Learner
-from bnvar.learners._catalogue import describe_learner, rebuild_learner
-
-RESAMPLINGS = ("nonparametric", "parametric", "subsample")
+from bnvar.learners._catalogue import describe_learner, rebuild_learner, same_learner
 
 
 @dataclass(frozen=True)
@@ -31,10 +30,11 @@ class Settings:
     fingerprint: str
     _description: dict[str, Any] = field(repr=False)
     _learner: Learner | None = field(default=None, repr=False, compare=False)
+    _draws: dict[str, str] | None = field(default=None, repr=False, compare=False)  # "numpy" and "checksum"
 
     @cached_property
     def learner(self) -> Learner | None:
-        """After `load`, None for a function or an estimator with objects among its options."""
+        """After `load`, None for a learner of your own, or an estimator with objects among its options."""
         return self._learner or rebuild_learner(self._description)
 
     def _differences(self, other: Settings) -> list[str]:
@@ -44,65 +44,79 @@ class Settings:
             for name in ("resampling", "sample_size", "seed")
             if getattr(self, name) != getattr(other, name)
         ]
-        if self._description != other._description:
+        if same_learner(self._description, other._description) is False:
             alike = self.learner_label == other.learner_label
-            found.append(f"the learner {self.learner_label}{' with other options' if alike else ''}")
+            found.append(f"the learner {self.learner_label}{' with other options or code' if alike else ''}")
         return ["other data"] * (self.fingerprint != other.fingerprint) + found
 
+    def _doubts(self, now: Settings) -> list[str]:
+        """Why a run with these settings may not be the one that `now` goes on with."""
+        found = []
+        same = same_learner(self._description, now._description)
+        if same is False or (same is None and self._learner is not now._learner):
+            found.append(
+                f"It cannot be told whether {now.learner_label} is the learner that began this run. If it "
+                "has changed, the ensemble mixes the graphs of two learners: start a new run."
+            )
+        if self._draws and now._draws and self._draws["checksum"] != now._draws["checksum"]:
+            found.append(
+                f"NumPy {now._draws['numpy']} draws other resamples from this seed than NumPy "
+                f"{self._draws['numpy']} did. The new replicates are as valid, but the ensemble is not the "
+                "one that an unbroken run gives. To get that, install the earlier NumPy, or start a new run."
+            )
+        return found
+
     def _to_json(self) -> dict[str, Any]:
-        plain = {f.name: getattr(self, f.name) for f in dataclasses.fields(self)[1:-2]}
-        return {"learner": self._description, **plain}
+        return {
+            "learner": self._description,
+            "resampling": way_of(self).to_json(),
+            "sample_size": self.sample_size,
+            "seed": self.seed,
+            "rows": self.rows,
+            "fingerprint": self.fingerprint,
+            "draws": self._draws,
+        }
 
     @classmethod
     def _from_json(cls, saved: dict[str, Any]) -> Settings:
         return cls(
-            str(saved["learner"]["label"]),
-            choice("resampling", saved["resampling"], RESAMPLINGS),
-            whole("sample_size", saved["sample_size"]),
-            whole("seed", saved["seed"], least=0),
-            saved["rows"],
-            saved["fingerprint"],
-            saved["learner"],
+            learner_label=str(saved["learner"]["label"]),
+            resampling=resampling_named(saved["resampling"]).name,
+            sample_size=whole("sample_size", saved["sample_size"]),
+            seed=whole("seed", saved["seed"], least=0),
+            rows=saved["rows"],
+            fingerprint=saved["fingerprint"],
+            _description=saved["learner"],
+            _draws=saved["draws"],
         )
+
+
+def way_of(settings: Settings) -> Resampling:
+    return RESAMPLINGS[settings.resampling]
 
 
 def settle(
     source: Source, learner: Learner, sample_size: object, resampling: object, seed: object
 ) -> Settings:
     """Check the options of a run against its source, and fill in the defaults."""
-    kind, rows = choice("resampling", resampling, RESAMPLINGS), source.rows
-    if source.model is not None and kind != "parametric":
-        if rows is not None or kind == "subsample":
-            raise ValueError(f'A model is for resampling="parametric", not {kind!r}. Change one of them.')
-        kind = "parametric"
-    if sample_size is None:
-        if rows is None:
-            raise ValueError("With a model and no data, say how many rows to simulate: sample_size=.")
-        sample_size = max(rows // 2, 2) if kind == "subsample" else rows
-    most = min(_limits.ROWS, _limits.CELLS // len(source.columns))
-    size = whole("sample_size", sample_size, least=2, most=most)
-    if kind == "subsample" and rows is not None and size > rows:
-        raise ValueError(
-            f"sample_size is {size:,}, but a subsample cannot be larger than the table's {rows:,} rows. "
-            'Choose fewer, or use resampling="parametric".'
-        )
-    described = describe_learner(learner)
+    way = resampling_named(resampling)
+    if source.model is not None and not way.simulates:
+        if source.rows is not None or not isinstance(way, Nonparametric):  # the default, so not asked for
+            raise ValueError(f'A model is for resampling="parametric", not {way.name!r}. Change one of them.')
+        way = Parametric()
+    size, chosen = way.size_for(source, sample_size), seed_or_drawn(seed)
     return Settings(
-        learner.label, kind, size, seed_or_drawn(seed), rows, source.fingerprint, described, learner
+        learner_label=learner.label,
+        resampling=way.name,
+        sample_size=size,
+        seed=chosen,
+        rows=source.rows,
+        fingerprint=source.fingerprint,
+        _description=describe_learner(learner),
+        _learner=learner,
+        _draws={"numpy": np.__version__, "checksum": way.checksum(source, size, chosen)},
     )
 
 
 def cautions(settings: Settings) -> list[str]:
-    size, rows = settings.sample_size, settings.rows or 0
-    if settings.resampling == "nonparametric" and size > rows:
-        return [
-            f"A resample of {size:,} rows is larger than the table ({rows:,}), so each row repeats. That "
-            "reads as "
-            'extra dependence, and the networks come out far denser. Use resampling="parametric" to ask what '
-            "more data would give."
-        ]
-    if settings.resampling == "subsample" and size == rows:
-        return [
-            f"A subsample of all {rows:,} rows is the table itself, so only ties vary. Lower sample_size."
-        ]
-    return []
+    return way_of(settings).cautions(settings.sample_size, settings.rows)

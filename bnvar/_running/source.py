@@ -20,7 +20,7 @@ from bnvar._model.fitting import fit
 from bnvar._model.network import Network
 from bnvar._model.pgmpy import from_pgmpy
 from bnvar.learners import HillClimb
-from bnvar.learners._resample import Resample
+from bnvar.learners._single import arcs_of_table
 
 
 @dataclass(eq=False)
@@ -56,8 +56,7 @@ class Source:
         """Hill climbing with BIC finds it whatever the learner, so that learners stay paired."""
         if self.model is not None:
             return self.model
-        table, learner = self.require_table(), HillClimb()
-        return fit(table, learner._arcs(Resample.whole(table), learner._prepare(table.columns)))
+        return fit(self.require_table(), arcs_of_table(HillClimb(), self.require_table()))
 
     @cached_property
     def fingerprint(self) -> str:

@@ -11,9 +11,7 @@ from typing import Any
 import loky
 from threadpoolctl import ThreadpoolController
 
-from bnvar._data.table import Table
-from bnvar._model.network import Network
-from bnvar._running.job import Job, Replicate
+from bnvar._running.job import Job, Outcome
 from bnvar._running.ledger import Ledger
 from bnvar._running.remote import Remote
 
@@ -24,8 +22,8 @@ _WORTH_A_PROCESS = 1.5  # seconds of work left; starting one takes about as long
 
 def run(
     job: Job,
-    origin: Table | Network,
-    finished: list[Replicate],
+    origin: Any,
+    finished: list[Outcome],
     end: int,
     *,
     workers: int | None = None,
@@ -35,7 +33,7 @@ def run(
     """Grow `finished` to `end` replicates, pausing about every TICK seconds. Closing this stops the work."""
     ledger = Ledger(len(finished), end)
     cores = min(workers or loky.cpu_count(), ledger.unclaimed)
-    make = functools.partial(job.replicates, origin, stop=ledger.stop)
+    make = functools.partial(job.batch, origin, stop=ledger.stop)
     # A user's learner runs in the calling thread, where an interrupt and a debugger reach it.
     in_caller = job.learner._holds_gil and executor is None
     with contextlib.ExitStack() as stack:
@@ -60,7 +58,7 @@ def _start(work: Callable[..., None], *arguments: Any) -> None:
     threading.Thread(target=work, args=arguments, name="bnvar-replicates", daemon=True).start()
 
 
-def _add_processes(job: Job, origin: Table | Network, ledger: Ledger, count: int, notes: list[str]) -> None:
+def _add_processes(job: Job, origin: Any, ledger: Ledger, count: int, notes: list[str]) -> None:
     """Python code gains nothing from threads. Once a run proves long, let other processes join it."""
     while ledger.seconds_left() < _WORTH_A_PROCESS:
         if ledger.settled.wait(TICK):

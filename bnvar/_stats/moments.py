@@ -13,14 +13,23 @@ from bnvar import _limits
 _CHUNK_CELLS = 1 << 22
 
 
+def _strips(width: int) -> list[slice]:
+    """Rows of a square matrix, so few at a time that a temporary is small beside the whole."""
+    step = max(_CHUNK_CELLS // 4 // max(width, 1), 64)
+    return [slice(start, start + step) for start in range(0, width, step)]
+
+
 def cross_products(x: sparse.csr_array) -> np.ndarray:
     """xᵀx for a 0/1 matrix, exactly. Well-filled rows go through BLAS, and the others stay sparse."""
     width = x.shape[1]
     filled = np.diff(x.indptr) * 32 > width
-    thin = x[~filled].astype(np.float64)
-    products = (thin.T @ thin).toarray()
+    thin, products = x[~filled].astype(np.float64), np.empty((width, width))
+    across = thin.T.tocsr()
+    for strip in _strips(width):
+        (across[strip] @ thin).toarray(out=products[strip])
     for block in _blocks(x[filled], np.float32):
-        products += block.T @ block
+        for strip in _strips(width):
+            products[strip] += block[:, strip].T @ block
     return products
 
 
@@ -29,15 +38,18 @@ def covariance(x: sparse.csr_array) -> np.ndarray:
     m, both = x.shape[0], cross_products(x)
     counts = both.diagonal().copy()
     both *= m
-    both -= np.outer(counts, counts)
+    for strip in _strips(len(both)):
+        both[strip] -= np.outer(counts[strip], counts)
     both /= m * m
     return both
 
 
-def correlation(sigma: np.ndarray) -> np.ndarray:
+def correlation(sigma: np.ndarray, *, overwrite: bool = False) -> np.ndarray:
     """NaN for an edge that never varies."""
     spread = np.sqrt(np.where(sigma.diagonal() > 0, sigma.diagonal(), np.nan))
-    scaled = (sigma / np.outer(spread, spread)).clip(-1, 1)
+    scaled = sigma if overwrite else np.empty_like(sigma)
+    for strip in _strips(len(sigma)):
+        scaled[strip] = (sigma[strip] / np.outer(spread[strip], spread)).clip(-1, 1)
     np.fill_diagonal(scaled, spread / spread)
     return scaled
 

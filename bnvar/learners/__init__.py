@@ -5,7 +5,10 @@ Tabu(score='aic', forbidden=[('wet', 'rain')])
 """
 
 from bnvar.learners import _base
+from bnvar.learners._base import Directed, Learner, Undirected
 from bnvar.learners._constraint_based import IAMB, MMHC, MMPC, PC, GrowShrink, InterIAMB
+from bnvar.learners._knowledge import Knowledge
+from bnvar.learners._resample import Resample
 from bnvar.learners._score_based import HillClimb, Tabu
 from bnvar.learners._undirected import ChowLiu, Correlation, GraphicalLasso, PartialCorrelation
 
@@ -22,6 +25,13 @@ __all__ = [  # noqa: RUF022  (the order of the menus)
     "GraphicalLasso",
     "Correlation",
     "PartialCorrelation",
+    "Learner",
+    "Directed",
+    "Undirected",
+    "Resample",
+    "Knowledge",
 ]
 
-_base.LEARNERS.update({globals()[kind].name: globals()[kind] for kind in __all__})
+_base.LEARNERS.update(
+    {kind.name: kind for kind in map(globals().__getitem__, __all__) if hasattr(kind, "name")}
+)

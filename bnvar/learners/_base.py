@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from bnvar._checks import whole
 from bnvar._data.table import Columns
 from bnvar._errors import DataError
 from bnvar._kernels.searches.codes import arc_codes
+from bnvar.learners._answers import as_matrix, obeying
 from bnvar.learners._criteria import describe
 from bnvar.learners._knowledge import Arcs, Knowledge, as_arcs, as_tiers, refuse_contradictions
 from bnvar.learners._resample import Resample
@@ -25,13 +27,31 @@ LEARNERS: dict[str, type[Learner]] = {}
 class Learner:
     """A way to learn a graph from a table.
 
-    A subclass sets the three class attributes and writes `_search`.
+    To write one, subclass `Directed` or `Undirected` as a frozen dataclass whose fields are its options, and
+    write `search`.
+
+    Attributes
+    ----------
+    name, title : str
+        For results and for menus. By default both are the name of the class.
+    kinds : tuple of str
+        The tables that it takes, of "discrete", "continuous" and "mixed". By default the first two.
     """
 
     name: ClassVar[str]
     title: ClassVar[str]
     kinds: ClassVar[tuple[str, ...]] = ("discrete", "continuous")
     _holds_gil: ClassVar[bool] = False
+    _search: ClassVar[Any]  # another name for `search`, under which subclasses may write or call it
+
+    def __init_subclass__(cls) -> None:
+        written = vars(cls)
+        if not cls.__module__.startswith("bnvar."):
+            cls.name = getattr(cls, "name", cls.__name__)
+            cls.title = getattr(cls, "title", cls.name)
+            cls._holds_gil = written.get("_holds_gil", cls._holds_gil or "search" in written)
+        if search := written.get("search", written.get("_search")):
+            cls.search = cls._search = search  # type: ignore[method-assign]
 
     def __post_init__(self) -> None:
         """Check the options."""
@@ -43,7 +63,12 @@ class Learner:
         """Those that differ from their defaults, the learner's own before the knowledge."""
         shared = {field.name for field in dataclasses.fields(Directed)}
         fields = sorted(dataclasses.fields(self), key=lambda field: field.name in shared)
-        return {f.name: getattr(self, f.name) for f in fields if getattr(self, f.name) != f.default}
+        values = {f: getattr(self, f.name) for f in fields}
+        return {
+            f.name: value
+            for f, value in values.items()
+            if isinstance(value, np.ndarray) or value != f.default
+        }
 
     def __repr__(self) -> str:
         options = {k: list(v) if isinstance(v, tuple) else v for k, v in self._options().items()}
@@ -53,7 +78,7 @@ class Learner:
     def label(self) -> str:
         """The short name, with any options that differ from their defaults."""
         options = [
-            v if isinstance(v, str) else k if isinstance(v, tuple) else f"{k}={v:g}"
+            v if isinstance(v, str) else f"{k}={v:g}" if isinstance(v, Real) else k
             for k, v in self._options().items()
         ]
         return f"{self.name} ({', '.join(options)})" if options else self.name
@@ -80,18 +105,49 @@ class Learner:
     def _knowledge(self, columns: Columns) -> Knowledge:
         return Knowledge(len(columns))
 
-    def _search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
-        """The boolean matrix of arcs, with the nodes in the resample's order."""
-        raise NotImplementedError
+    def _cautions(self, columns: Columns, rows: int) -> list[str]:
+        """What the user should be warned of, before learning from so many rows of these columns."""
+        return []
+
+    def search(self, resample: Resample, knowledge: Knowledge) -> Any:
+        """Learn one graph.
+
+        Parameters
+        ----------
+        resample : Resample
+            The rows, with fast scores and tests on them.
+        knowledge : Knowledge
+            The arcs that are allowed and required. It is imposed on the answer if the search ignores it.
+
+        Returns
+        -------
+        matrix or networkx graph
+            True at [i, j] for an arc from `resample.nodes[i]` to `resample.nodes[j]`, or a graph on those
+            labels. An undirected edge is both arcs.
+        """
+        raise NotImplementedError(f"{type(self).__name__} needs a method search(resample, knowledge).")
+
+    def _answer(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
+        return as_matrix(self.search(resample, knowledge), resample)
 
     def _arcs(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
         """The ascending codes of the arcs, with the nodes in the table's order."""
-        return arc_codes(self._search(resample, knowledge), resample.order)
+        return arc_codes(obeying(self._answer(resample, knowledge), resample, knowledge), resample.order)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Directed(Learner):
-    """A learner of Bayesian networks. No arc runs from a later tier to an earlier one."""
+    """A learner of Bayesian networks.
+
+    Parameters
+    ----------
+    max_parents : int, optional
+        A cap on each node's parents.
+    required, forbidden : list of (from, to)
+        Arcs that every graph has, and that none has.
+    tiers : list of lists of labels
+        The earliest first. No arc runs from a later tier to an earlier one.
+    """
 
     max_parents: int | None = None
     required: Arcs = ()
@@ -107,12 +163,18 @@ class Directed(Learner):
         refuse_contradictions(self.required, self.forbidden, self.tiers, self.max_parents)
 
     def _knowledge(self, columns: Columns) -> Knowledge:
-        return Knowledge.of(columns, self.required, self.forbidden, self.tiers, self.max_parents)
+        return Knowledge._of(columns, self.required, self.forbidden, self.tiers, self.max_parents)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Undirected(Learner):
-    """A learner of undirected networks. `required` and `forbidden` list pairs, either way round."""
+    """A learner of undirected networks. An arc in its answer counts as the edge.
+
+    Parameters
+    ----------
+    required, forbidden : list of pairs
+        Edges, either way round, that every graph has, and that none has.
+    """
 
     required: Arcs = ()
     forbidden: Arcs = ()
@@ -131,4 +193,8 @@ class Undirected(Learner):
         required, forbidden = (
             [*arcs, *((v, u) for u, v in arcs)] for arcs in (self.required, self.forbidden)
         )
-        return Knowledge.of(columns, required, forbidden)
+        return dataclasses.replace(Knowledge._of(columns, required, forbidden), continuous=())
+
+    def _answer(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
+        found = super()._answer(resample, knowledge)
+        return found | found.T

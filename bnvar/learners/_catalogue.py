@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import difflib
 from typing import Any
 
@@ -9,6 +10,7 @@ from bnvar._errors import listing
 from bnvar._labels import from_json, to_json
 from bnvar.learners._base import LEARNERS, Learner
 from bnvar.learners._foreign import Estimator, Function
+from bnvar.learners._identity import identify, same_code
 
 
 def as_learner(learner: Any) -> Learner:
@@ -33,14 +35,36 @@ def as_learner(learner: Any) -> Learner:
 
 
 def describe_learner(learner: Learner) -> dict[str, Any]:
-    """`options` is None for a learner that JSON cannot hold."""
+    """`options` is None for a learner that JSON cannot hold, and `identity` then tells it from others."""
+    options: dict[str, Any] | None = None
+    own: object = learner
     if isinstance(learner, Estimator):
-        rebuildable = type(learner.source).__module__.startswith("pgmpy.causal_discovery.")
-        options = learner.plain_options() if rebuildable else None
-    else:
-        options = None if isinstance(learner, Function) else learner._options()
-    encoded = None if options is None else {name: to_json(value) for name, value in options.items()}
-    return {"name": learner.name, "label": learner.label, "options": encoded}
+        if type(learner.source).__module__.startswith("pgmpy.causal_discovery."):
+            options = learner.plain_options()
+        own = (type(learner.source), learner.source.get_params(deep=False))
+    elif isinstance(learner, Function):
+        own = learner.source
+    elif LEARNERS.get(learner.name) is type(learner):
+        options = learner._options()
+    if options is None:
+        return {"name": learner.name, "label": learner.label, "options": None, "identity": identify(own)}
+    encoded = {name: to_json(value) for name, value in options.items()}
+    return {"name": learner.name, "label": learner.label, "options": encoded, "identity": None}
+
+
+def same_learner(saved: dict[str, Any], given: dict[str, Any]) -> bool | None:
+    """Whether two descriptions are of one learner, or None where that cannot be told."""
+    if saved["options"] is not None and given["options"] is not None:
+        return (saved["name"], saved["label"], saved["options"]) == (
+            given["name"],
+            given["label"],
+            given["options"],
+        )
+    if (saved["name"], saved["label"]) != (given["name"], given["label"]):
+        return False
+    if saved["identity"] is None or given["identity"] is None:  # one is ours, and the other a subclass
+        return False
+    return same_code(saved["identity"], given["identity"])
 
 
 def rebuild_learner(description: dict[str, Any]) -> Learner | None:
@@ -48,7 +72,10 @@ def rebuild_learner(description: dict[str, Any]) -> Learner | None:
         return None
     options: dict[str, Any] = {name: from_json(value) for name, value in description["options"].items()}
     if description["name"] != Estimator.name:
-        return LEARNERS[description["name"]](**options)
+        kind = LEARNERS.get(description["name"])  # a file of version 1 holds the options of any subclass
+        return (
+            kind(**options) if kind and set(options) <= {f.name for f in dataclasses.fields(kind)} else None
+        )
     from pgmpy import causal_discovery
 
     known = description["label"] in causal_discovery.__all__

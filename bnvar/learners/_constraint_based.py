@@ -54,7 +54,7 @@ class ConstraintBased(Directed):
         """The symmetric matrix of the pairs that no test separates, and of the `fixed` ones."""
         raise NotImplementedError
 
-    def _search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
+    def search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
         # Forbidden pairs are tested like any other and hidden afterwards: taking them to be independent
         # would invent colliders.
         allowed, required = knowledge.matrices(resample.order)
@@ -138,7 +138,10 @@ class MMHC(ScoreBased, MMPC):
 
     name, title = "mmhc", "MMHC"
 
-    def _search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
+    def _cautions(self, columns: Columns, rows: int) -> list[str]:
+        return []  # its tests keep the parents few, however wide the table
+
+    def search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
         allowed, arcs = knowledge.matrices(resample.order)
         allowed &= self._skeleton(self._tests(resample), separating.scratch(knowledge.n), arcs | arcs.T)
         return climb(self._scores(resample), allowed, arcs, knowledge.cap)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import special
@@ -26,7 +26,9 @@ from bnvar._kernels.criteria import (
 )
 from bnvar._kernels.criteria.correlations import correlations
 from bnvar.learners._criteria import SCORES, TESTS
-from bnvar.learners._resample import Resample
+
+if TYPE_CHECKING:
+    from bnvar.learners._resample import Resample
 
 _CODES = {
     name: getattr(methods, name.upper().replace("-", "_"))

@@ -7,11 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import networkx as nx
-import numpy as np
 import pandas as pd
 
-from bnvar._errors import listing
-from bnvar._graphs import from_networkx
 from bnvar.learners._base import Learner
 from bnvar.learners._knowledge import Knowledge
 from bnvar.learners._resample import Resample
@@ -34,14 +31,11 @@ class Function(Learner):
     def _graph(self, frame: pd.DataFrame) -> Any:
         return self.source(frame)
 
-    def _arcs(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
-        graph = self._graph(resample.table.frame(resample.rows, resample.order))
+    def search(self, resample: Resample, knowledge: Knowledge) -> nx.Graph:
+        graph = self._graph(resample.frame())
         if not isinstance(graph, nx.Graph):
             raise TypeError(f"A learner must return a networkx graph, not {type(graph).__name__}.")
-        index = {label: i for i, label in enumerate(resample.table.columns.labels)}
-        if unknown := [node for node in graph if node not in index]:
-            raise ValueError(f"The learned graph has the nodes {listing(unknown)}, which are not columns.")
-        return from_networkx(graph, index)
+        return graph
 
 
 @dataclass(frozen=True, repr=False)

@@ -20,8 +20,12 @@ Arcs = Sequence[Arc]
 
 @dataclass(frozen=True)
 class Knowledge:
-    """By node number. Arcs are codes u·n + v; a node in no tier has tier −1."""
+    """A learner's `required`, `forbidden`, `tiers` and `max_parents`, applied to one table.
 
+    A search reads it through `matrices` and `cap`.
+    """
+
+    # By node number. Arcs are codes u·n + v; a node in no tier has tier −1.
     n: int
     required: tuple[int, ...] = ()
     forbidden: tuple[int, ...] = ()
@@ -30,7 +34,7 @@ class Knowledge:
     max_parents: int | None = None
 
     @classmethod
-    def of(
+    def _of(
         cls,
         columns: Columns,
         required: Arcs = (),
@@ -64,6 +68,7 @@ class Knowledge:
 
     @property
     def cap(self) -> int:
+        """The most parents that a node may have."""
         return self.n if self.max_parents is None else min(self.max_parents, self.n)
 
     @property
@@ -80,7 +85,7 @@ class Knowledge:
         if self.continuous:
             continuous = np.array(self.continuous)
             allowed &= continuous[v] | ~continuous[u]
-        return allowed
+        return allowed | np.isin(u * self.n + v, self.required)  # an undirected edge requires both arcs
 
     @cached_property
     def shared_matrices(self) -> tuple[np.ndarray, np.ndarray]:
@@ -89,9 +94,12 @@ class Knowledge:
         return self.allows(u, v), np.isin(u * self.n + v, self.required)
 
     def matrices(self, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The allowed and the required arcs, with the nodes in this order.
+        """The allowed and the required arcs, as boolean matrices that are the caller's to change.
 
-        Both are the caller's to change.
+        Parameters
+        ----------
+        order : numpy.ndarray
+            `resample.order`, which puts the rows and columns in the order of `resample.nodes`.
         """
         allowed, required = self.shared_matrices
         if not self.restricts_arcs:

@@ -2,23 +2,95 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from bnvar._data.table import Table
+from bnvar.learners import _evaluation
+from bnvar.learners._queries import CITest, Queries
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Resample:
-    """What a learner is given: some rows of a table, and the order in which to take the nodes."""
+    """Some rows of a table, with the compiled scores and tests on them. bnvar makes one for each replicate.
+
+    Attributes
+    ----------
+    random : numpy.random.Generator
+        The replicate's own. Take every random choice from it, and the seed fixes the result.
+    order : numpy.ndarray
+        Each node's position among the table's columns. `Knowledge.matrices` takes it.
+    """
 
     table: Table
     rows: np.ndarray
     order: np.ndarray
     random: np.random.Generator
-    stop: np.ndarray = field(default_factory=lambda: np.zeros(1, bool))
+    stop: np.ndarray = field(default_factory=lambda: np.zeros(1, bool))  # compiled searches poll it
 
     @classmethod
-    def whole(cls, table: Table) -> Resample:
+    def _of_all_rows(cls, table: Table) -> Resample:
         return cls(table, np.arange(len(table)), table.columns.canonical, np.random.default_rng(0))
+
+    @property
+    def nodes(self) -> list[Hashable]:
+        """The labels, in the order of every matrix. It is shuffled, so that ties favour no column."""
+        return [self.table.columns.labels[i] for i in self.order]
+
+    def frame(self) -> pd.DataFrame:
+        """The rows, with discrete columns as categoricals."""
+        return self.table.frame(self.rows, self.order)
+
+    def correlation(self) -> np.ndarray:
+        """The correlations of a continuous table. A node that is constant here has a row of zeros."""
+        if self.table.columns.kind != "continuous":
+            raise ValueError(
+                'Only continuous columns have correlations. Give the learner kinds = ("continuous",), '
+                "or use local_score or ci_test."
+            )
+        return _evaluation.correlation(self)[np.ix_(self.order, self.order)]
+
+    @cached_property
+    def _queries(self) -> Queries:
+        return Queries(self)
+
+    def local_score(
+        self,
+        node: Hashable,
+        parents: Iterable[Hashable] = (),
+        *,
+        score: str = "bic",
+        prior_size: float = 1.0,
+        penalty: float = 1.0,
+    ) -> float:
+        """One node's term in `bnvar.score`. It is −∞ for parents that the node cannot have.
+
+        Parameters
+        ----------
+        node : label
+        parents : list of labels
+        score, prior_size, penalty
+            As in `bnvar.score`.
+        """
+        return self._queries.local_score(node, parents, score, prior_size, penalty)
+
+    def ci_test(
+        self, x: Hashable, y: Hashable, given: Iterable[Hashable] = (), *, test: str | None = None
+    ) -> CITest:
+        """As `bnvar.ci_test`, on these rows.
+
+        Parameters
+        ----------
+        x, y : label
+        given : list of labels
+        test : str, optional
+            By default the one that suits the kinds of these columns.
+        """
+        return self._queries.ci_test(x, y, given, test)
+
+    def __repr__(self) -> str:
+        return f"<Resample of {len(self.rows):,} rows and {len(self.order):,} nodes>"

@@ -34,6 +34,16 @@ class ScoreBased(Directed):
         resolve("score", self.score, columns)
         return knowledge
 
+    def _cautions(self, columns: Columns, rows: int) -> list[str]:
+        wide = int(columns.continuous.sum())
+        if wide < rows or self.max_parents is not None:
+            return []
+        return [
+            f"With {wide:,} continuous columns and only {rows:,} rows, enough parents fit any column by "
+            "chance, so a score keeps adding false edges. Cap them with max_parents, such as 3, or use a "
+            "learner that tests, such as pc."
+        ]
+
     def _scores(self, resample: Resample) -> Criterion:
         return criterion_for(resample, self.score, prior=self.prior_size, penalty=self.penalty)
 
@@ -61,7 +71,7 @@ class HillClimb(ScoreBased):
         super().__post_init__()
         self._set("restarts", whole("restarts", self.restarts, least=0, most=10_000))
 
-    def _search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
+    def search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
         if not self.restarts:
             return self._climb(resample, knowledge)
         kicks = resample.random.integers(2**31, size=(self.restarts, max(knowledge.n // 4, 3), 2))
@@ -79,5 +89,5 @@ class Tabu(ScoreBased):
         super().__post_init__()
         self._set("length", whole("length", self.length, most=100_000))
 
-    def _search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
+    def search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
         return self._climb(resample, knowledge, tabu=self.length)

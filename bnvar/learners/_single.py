@@ -2,135 +2,134 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from concurrent.futures import Future, wait
 from typing import Any
 
 import networkx as nx
 import numpy as np
-from scipy import special
 
-from bnvar._checks import choice, number
 from bnvar._data import as_dataset
-from bnvar._data.table import Columns, Table
-from bnvar._errors import listing
+from bnvar._data.table import Table
+from bnvar._errors import warn
 from bnvar._graphs import to_networkx
+from bnvar.learners._base import Learner
 from bnvar.learners._catalogue import as_learner
-from bnvar.learners._criteria import SCORES, TESTS, every, resolve
-from bnvar.learners._evaluation import criterion_for, evaluate
+from bnvar.learners._queries import CITest, Queries
 from bnvar.learners._resample import Resample
 
 
 def learn(data: Any, learner: Any = "hc") -> nx.DiGraph:
     """The network learned from the whole table, with every node. An undirected edge is both arcs.
 
+    Parameters
+    ----------
+    data : Dataset, or anything that `Dataset` takes
+    learner : str, Learner, pgmpy estimator or function
+        A short name such as "hc" or "pc", an object from `bnvar.learners`, or your own.
+
+    Examples
+    --------
     >>> import bnvar
     >>> graph = learn(bnvar.examples.sample("sprinkler", rows=1000, seed=0), "chow-liu")
     >>> sorted(graph.edges)
     [('rain', 'sprinkler'), ('sprinkler', 'rain'), ('sprinkler', 'wet'), ('wet', 'sprinkler')]
     """
     chosen, table = as_learner(learner), Table.of(as_dataset(data))
-    return to_networkx(
-        table.columns.labels, chosen._arcs(Resample.whole(table), chosen._prepare(table.columns))
-    )
+    for note in chosen._cautions(table.columns, len(table)):
+        warn(note)
+    return to_networkx(table.columns.labels, arcs_of_table(chosen, table))
+
+
+def arcs_of_table(learner: Learner, table: Table) -> np.ndarray:
+    """A compiled search runs in a thread of its own, since an interrupt cannot reach into a kernel."""
+    resample, knowledge = Resample._of_all_rows(table), learner._prepare(table.columns)
+    if learner._holds_gil:
+        return learner._arcs(resample, knowledge)
+    found: Future[np.ndarray] = Future()
+
+    def search() -> None:
+        try:
+            found.set_result(learner._arcs(resample, knowledge))
+        except BaseException as error:
+            found.set_exception(error)
+
+    try:
+        threading.Thread(target=search, name="bnvar-replicates", daemon=True).start()
+        while not wait([found], 0.1).done:  # on Windows a wait without an end cannot be interrupted
+            pass
+        return found.result()
+    finally:
+        resample.stop[0] = True
 
 
 def score(data: Any, dag: Any, score: str = "bic", *, prior_size: float = 1.0, penalty: float = 1.0) -> float:
-    """The score of a DAG, in natural logs; higher is better. A column that the DAG lacks has no arcs.
+    """The score of a DAG, in natural logs; higher is better.
 
-    BIC is log L − (d/2) log n and AIC is log L − d, for d parameters and n rows. `penalty` multiplies
-    the cost of a parameter.
+    BIC is log L − (d/2) log n and AIC is log L − d, for d parameters and n rows.
 
+    Parameters
+    ----------
+    data : Dataset, or anything that `Dataset` takes
+    dag : networkx.DiGraph, pgmpy network or list of arcs
+        A column that it lacks has no arcs.
+    score : str
+        "bic" or "aic"; for discrete tables also "bdeu", "k2" or "bds"; for continuous ones also "bge".
+    prior_size : float
+        The imaginary sample size of "bdeu", "bds" and "bge".
+    penalty : float
+        Multiplies the cost of a parameter.
+
+    Examples
+    --------
     >>> import bnvar
     >>> data = bnvar.examples.sample("sprinkler", rows=1000, seed=0)
     >>> score(data, bnvar.examples.network("sprinkler")) > score(data, [("rain", "wet")])
     True
     """
-    table = Table.of(as_dataset(data))
-    columns, n = table.columns, len(table.columns)
-    name = resolve("score", choice("score", score, every(SCORES)), columns)
-    prior = number("prior_size", prior_size, strict=True)
-    graph = nx.DiGraph(dag)
-    index = dict(zip(graph, _numbers(columns, graph, "dag"), strict=True))
+    table, graph = Table.of(as_dataset(data)), nx.DiGraph(dag)
+    queries, labels = _queries(table), table.columns.labels
+    queries.numbers(graph, "dag")
     if not nx.is_directed_acyclic_graph(graph):
         cycle = [u for u, _ in nx.find_cycle(graph)]
         path = " → ".join(map(repr, [*cycle, cycle[0]]))
         raise ValueError(f"dag has the cycle {path}. Only a directed acyclic graph has a score.")
-    parents: list[list[int]] = [[] for _ in range(n)]
+    continuous = set(table.columns.named(table.columns.continuous))
     for u, v in graph.edges:
-        if columns.continuous[index[u]] and not columns.continuous[index[v]]:
+        if u in continuous and v not in continuous:
             raise ValueError(
                 f"dag gives the discrete {v!r} the continuous parent {u!r}. Reverse or remove that arc."
             )
-        parents[index[v]].append(index[u])
-
-    criterion = criterion_for(
-        _in_order(table), name, prior=prior, penalty=number("penalty", penalty, strict=True)
+    return sum(
+        queries.local_score(v, list(graph.pred.get(v, ())), score, prior_size, penalty) for v in labels
     )
-    units = 0.0  # the kernels see rescaled columns, and a density changes with its units
-    if name == "bge":
-        centred = table.values - table.values.mean(axis=0)
-        criterion = criterion._replace(values=centred.T @ centred + prior / (prior + 1) * np.eye(n))
-    elif columns.kind != "discrete":
-        reach = np.abs(table.values - table.values[0]).max(axis=0)
-        units = np.log(reach * (table.scaled.std(axis=0) if columns.kind == "continuous" else 1)).sum()
-    return float(sum(evaluate(criterion, v, parents[v])[0] for v in range(n)) - len(table) * units)
-
-
-@dataclass(frozen=True)
-class CITest:
-    """A test of conditional independence. `df` is its degrees of freedom."""
-
-    test: str
-    statistic: float
-    df: float
-    pvalue: float
 
 
 def ci_test(
     data: Any, x: Hashable, y: Hashable, given: Iterable[Hashable] = (), *, test: str | None = None
 ) -> CITest:
-    """Test whether x and y are independent given some other columns.
+    """Test whether two columns are independent given some others.
 
-    The kinds of these columns set the default.
+    Parameters
+    ----------
+    data : Dataset, or anything that `Dataset` takes
+    x, y : label
+    given : list of labels
+    test : str, optional
+        "g2", "x2", "g2-adf" or "x2-adf" for discrete columns, "t" or "fisher-z" for continuous ones, and "g2"
+        for both kinds together. By default the first that suits these columns.
 
+    Examples
+    --------
     >>> import bnvar
     >>> data = bnvar.examples.sample("sprinkler", rows=1000, seed=0)
     >>> ci_test(data, "rain", "wet", ["sprinkler"]).pvalue < 1e-9
     True
     """
-    whole = Table.of(as_dataset(data))
-    names = [x, y, *([given] if isinstance(given, str) or not isinstance(given, Iterable) else given)]
-    chosen = _numbers(whole.columns, names, "ci_test")
-    if len(set(chosen)) < len(chosen):
-        raise ValueError(f"x, y and given must all be different columns, not {listing(names)}.")
-    table = whole.arranged(names)
-    columns = table.columns
-    likelihood_ratio = test == "g2" and columns.kind == "continuous" and whole.columns.kind == "mixed"
-    name = resolve(
-        "test", None if test is None or likelihood_ratio else choice("test", test, every(TESTS)), columns
-    )
-    _, statistic, df = map(
-        float, evaluate(criterion_for(_in_order(table), name), 0, list(range(2, len(names))), 1)
-    )
-    if likelihood_ratio and df > 0:
-        name, statistic, df = "g2", len(table) * float(np.log1p(statistic**2 / df)), 1.0
-    if df <= 0:
-        return CITest(name, statistic, 0.0, 1.0)
-    if name == "t":
-        return CITest(name, statistic, df, float(2 * special.stdtr(df, -abs(statistic))))
-    pvalue = 2 * special.ndtr(-abs(statistic)) if name == "fisher-z" else special.chdtrc(df, statistic)
-    return CITest(name, statistic, df, float(pvalue))
+    return _queries(Table.of(as_dataset(data))).ci_test(x, y, given, test, alone=True)
 
 
-def _in_order(table: Table) -> Resample:
-    return Resample(table, np.arange(len(table)), np.arange(len(table.columns)), np.random.default_rng(0))
-
-
-def _numbers(columns: Columns, labels: Iterable[Hashable], where: str) -> list[int]:
-    index = {label: i for i, label in enumerate(columns.labels)}
-    if unknown := [label for label in labels if label not in index]:
-        raise ValueError(
-            f"{where} names {listing(unknown)}, but the table's columns are {listing(index, most=12)}."
-        )
-    return [index[label] for label in labels]
+def _queries(table: Table) -> Queries:
+    order = np.arange(len(table.columns))
+    return Queries(Resample(table, np.arange(len(table)), order, np.random.default_rng(0)))

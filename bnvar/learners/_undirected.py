@@ -49,7 +49,7 @@ class _FromCorrelations(Undirected):
         """The boolean matrix of edges, from the correlations of two or more columns that vary."""
         raise NotImplementedError
 
-    def _search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
+    def search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
         r = correlation(resample)
         canonical = resample.table.columns.canonical
         varying = canonical[r.diagonal()[canonical] > 0]

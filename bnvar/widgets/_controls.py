@@ -18,7 +18,7 @@ from bnvar._drivers.errors import ReplicateError
 from bnvar._drivers.runs import Run, check_running, resume
 from bnvar._kernels.jit import compiling
 from bnvar._results.ensemble import Ensemble
-from bnvar._running.settings import RESAMPLINGS
+from bnvar._running.resampling import RESAMPLINGS
 from bnvar._running.source import Source
 from bnvar.learners._base import LEARNERS
 from bnvar.learners._catalogue import as_learner
@@ -81,7 +81,7 @@ class Controls(View):
         self._inputs_by_name = {
             "replicates": w.SelectionSlider(options=[0], description="Replicates"),
             "sample_size": w.SelectionSlider(options=[0], description="Sample size"),
-            "resampling": w.Dropdown(options=RESAMPLINGS, description="Resampling"),
+            "resampling": w.Dropdown(options=list(RESAMPLINGS), description="Resampling"),
             "seed": w.IntText(description="Seed"),
         }
         for name, control in self._inputs_by_name.items():

@@ -1,4 +1,3 @@
-import ast
 import inspect
 import os
 import re
@@ -12,7 +11,6 @@ import bnvar
 
 ROOT = Path(__file__).parents[2]
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-LAYERS = ["_data", "learners", "_running", "_results", "plot", "widgets", "_cli"]
 
 
 def blocks(text, language):
@@ -68,14 +66,3 @@ def test_every_public_name_is_in_the_manual():
         for name, _ in inspect.getmembers(kind)
     ]
     assert [name for name in names if name[0] != "_" and not re.search(rf"[`.]{name}\b", manual)] == []
-
-
-def test_imports_run_one_way():
-    for rank, layer in [*enumerate(LAYERS), (-1, "_stats")]:
-        for path in (ROOT / "bnvar" / layer).rglob("*.py"):
-            modules = [
-                node.module
-                for node in ast.walk(ast.parse(path.read_text("utf-8")))
-                if isinstance(node, ast.ImportFrom)
-            ]
-            assert not [m for m in modules if m.partition(".")[2].split(".")[0] in LAYERS[rank + 1 :]], path

@@ -9,7 +9,6 @@ import pytest
 from distributed import Client, LocalCluster
 
 import bnvar
-from bnvar._running import remote
 from tests.running.helping import graphs, slow_learner, wait_for
 
 
@@ -32,21 +31,34 @@ def test_any_executor_gives_the_local_result(asia, ensemble, kind):
             bnvar.bootstrap(asia, lambda frame: frame["absent"], executor=pool)
 
 
-def test_a_cluster_gets_the_data_once_for_each_worker(asia, client, monkeypatch):
-    sent, run = [], client.run
+def test_a_cluster_is_sent_the_data_only_while_a_worker_lacks_it(asia, client, monkeypatch):
+    sent, scatter = [], client.scatter
 
-    def counting(function, *arguments, **options):
-        if function is remote._keep:
-            sent.extend(
-                (*options["workers"], name) for name, parcel in arguments[0].items() if len(parcel) > 10_000
-            )
-        return run(function, *arguments, **options)
+    def counting(parcel, **options):
+        sent.append(len(parcel))
+        return scatter(parcel, **options)
 
-    monkeypatch.setattr(client, "run", counting)
+    monkeypatch.setattr(client, "scatter", counting)
     options = {"sample_sizes": [200, 1000], "replicates": 60, "seed": 0}
     found, local = (bnvar.compare(asia, ["hc", "pc"], executor=e, **options) for e in (client, None))
     assert [graphs(found[key]) for key in found] == [graphs(local[key]) for key in local]
-    assert 1 <= len(sent) == len({worker for worker, _ in sent})
+    assert 1 <= sum(size > 10_000 for size in sent) <= 2  # of four runs, on two workers
+
+
+def test_scattered_data_that_is_lost_is_sent_again(asia, client, monkeypatch):
+    lost, scatter = [], client.scatter
+
+    def losing(parcel, **options):
+        future = scatter(parcel, **options)
+        if not lost:
+            lost.extend(client.who_has([future])[future.key])
+            client.restart_workers(lost)
+        return future
+
+    monkeypatch.setattr(client, "scatter", losing)
+    options = {"learner": slow_learner, "replicates": 6, "seed": 5}
+    found = bnvar.bootstrap(asia[:900], executor=client, **options)
+    assert lost and graphs(found) == graphs(bnvar.bootstrap(asia[:900], **options))
 
 
 def test_a_worker_killed_mid_run_changes_nothing(asia, client, tmp_path):

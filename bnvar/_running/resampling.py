@@ -1,0 +1,182 @@
+"""The ways to resample, one class each.
+
+Saved runs are extended and checkpoints resumed, so the draws of a released class must never change.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from bnvar import _limits
+from bnvar._checks import choice, whole
+from bnvar._data.table import Table
+from bnvar._model.network import Network
+from bnvar._running.source import Source
+from bnvar.learners._resample import Resample
+
+Origin = Table | Network
+
+
+def generator(seed: int, *path: int) -> np.random.Generator:
+    """The random numbers of one task. They depend on the seed and the task's numbers alone."""
+    seeds = np.array([seed, *path], np.uint32) if seed < 2**32 else [seed, *path]  # only quicker
+    return np.random.Generator(np.random.PCG64(seeds))
+
+
+@dataclass(frozen=True)
+class Resampling(ABC):
+    name: ClassVar[str]  # in arguments, in menus and in files
+    noun: ClassVar[str]  # for its resamples, in a sentence
+    simulates: ClassVar[bool] = False
+
+    def default_size(self, rows: int) -> int:
+        return rows
+
+    def largest_size(self, rows: int) -> int | None:
+        """None if there is no limit."""
+        return None
+
+    def size_for(self, source: Source, asked: object) -> int:
+        """The sample size, checked against the source."""
+        rows = source.rows
+        if asked is None:
+            if rows is None:
+                raise ValueError("With a model and no data, say how many rows to simulate: sample_size=.")
+            asked = self.default_size(rows)
+        size = whole(
+            "sample_size", asked, least=2, most=min(_limits.ROWS, _limits.CELLS // len(source.columns))
+        )
+        if rows is not None and (largest := self.largest_size(rows)) is not None and size > largest:
+            most = (
+                f"the table's {rows:,} rows"
+                if largest == rows
+                else f"{largest:,} of the table's {rows:,} rows"
+            )
+            raise ValueError(
+                f"sample_size is {size:,}, but a subsample cannot be larger than {most}. "
+                'Choose fewer, or use resampling="parametric".'
+            )
+        return size
+
+    def cautions(self, size: int, rows: int | None) -> list[str]:
+        return []
+
+    def origin(self, source: Source) -> Origin:
+        """What the resamples are drawn from."""
+        return source.require_table()
+
+    def draw(self, origin: Any, size: int, seed: int, b: int, stop: np.ndarray | None = None) -> Resample:
+        """Resample number b."""
+        random = generator(seed, b)
+        table, rows = self._rows(origin, size, random, seed, b)
+        order = random.permutation(table.columns.canonical)
+        return Resample(table, rows, order, random, np.zeros(1, bool) if stop is None else stop)
+
+    @abstractmethod
+    def _rows(
+        self, origin: Any, size: int, random: np.random.Generator, seed: int, b: int
+    ) -> tuple[Table, np.ndarray]: ...
+
+    def checksum(self, source: Source, size: int, seed: int) -> str:
+        """Of the first draw. It changes if NumPy changes its algorithms."""
+        first = self.draw(source.require_table(), size, seed, 0)
+        return _checksum(first.rows, source.columns.canonical.argsort()[first.order])
+
+    def to_json(self) -> Any:
+        return self.name
+
+
+def _checksum(*drawn: np.ndarray) -> str:
+    return hashlib.sha256(b"".join(numbers.astype("<f8").tobytes() for numbers in drawn)).hexdigest()[:16]
+
+
+class Nonparametric(Resampling):
+    """Rows with replacement."""
+
+    name, noun = "nonparametric", "nonparametric resamples"
+
+    def cautions(self, size: int, rows: int | None) -> list[str]:
+        if rows is None or size <= rows:
+            return []
+        return [
+            f"A resample of {size:,} rows is larger than the table ({rows:,}), so each row repeats. That "
+            'reads as extra dependence, and the networks come out far denser. Use resampling="parametric" to '
+            "ask what more data would give."
+        ]
+
+    def _rows(
+        self, origin: Table, size: int, random: np.random.Generator, seed: int, b: int
+    ) -> tuple[Table, np.ndarray]:
+        return origin, random.integers(len(origin), size=size)
+
+
+class Parametric(Resampling):
+    """Rows simulated from a model."""
+
+    name, noun, simulates = "parametric", "parametric resamples", True
+
+    def origin(self, source: Source) -> Network:
+        return source.network
+
+    def _rows(
+        self, origin: Network, size: int, random: np.random.Generator, seed: int, b: int
+    ) -> tuple[Table, np.ndarray]:
+        return origin.draw(size, random), np.arange(size)
+
+    def checksum(self, source: Source, size: int, seed: int) -> str:
+        """Of the random numbers and not of the rows, whose last digits depend on the processor."""
+        random = generator(seed, 0)
+        return _checksum(random.standard_normal(1000).round(6), random.permutation(len(source.columns)))
+
+
+class Subsample(Resampling):
+    """Rows without replacement."""
+
+    name, noun = "subsample", "subsample resamples"
+
+    def default_size(self, rows: int) -> int:
+        return max(rows // 2, 2)
+
+    def largest_size(self, rows: int) -> int:
+        return rows
+
+    def cautions(self, size: int, rows: int | None) -> list[str]:
+        if size != rows:
+            return []
+        return [
+            f"A subsample of all {rows:,} rows is the table itself, so only ties vary. Lower sample_size."
+        ]
+
+    def _rows(
+        self, origin: Table, size: int, random: np.random.Generator, seed: int, b: int
+    ) -> tuple[Table, np.ndarray]:
+        return origin, random.choice(len(origin), size, replace=False)
+
+
+class Halves(Subsample):
+    """Subsamples in pairs: replicates 2j and 2j + 1 share no row, so they are two independent studies."""
+
+    name, noun = "halves", "pairs of disjoint subsamples"
+
+    def largest_size(self, rows: int) -> int:
+        return rows // 2
+
+    def _rows(
+        self, origin: Table, size: int, random: np.random.Generator, seed: int, b: int
+    ) -> tuple[Table, np.ndarray]:
+        both = generator(seed, b // 2, 1).choice(len(origin), 2 * size, replace=False)
+        return origin, both[size:] if b % 2 else both[:size]
+
+
+RESAMPLINGS: dict[str, Resampling] = {
+    way.name: way for way in (Nonparametric(), Parametric(), Subsample(), Halves())
+}
+
+
+def resampling_named(name: object) -> Resampling:
+    return RESAMPLINGS[choice("resampling", name, RESAMPLINGS)]
