@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,10 @@ def around(*values: Any, floor: float | None = None, margin: float = 0.07) -> tu
 
 def ticks(low: float, high: float, most: int = 6, *, whole: bool = False) -> np.ndarray:
     """Round values within the range."""
-    power = 10 ** np.floor(np.log10(max((high - low) / most, 1 if whole else 1e-300)))
-    step = next(power * f for f in (1, 2, 5, 10) if (high - low) / (power * f) <= most)
-    return np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) * step + 0.0
+    values = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1).tick_values(low, high)
+    slack = 1e-9 * (high - low)
+    inside = [value for value in values if low - slack <= value <= high + slack]
+    return np.array(inside or [low]) + 0.0  # no "−0"
 
 
 def tick_format(values: Sequence[float] | np.ndarray) -> str:

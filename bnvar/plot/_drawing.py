@@ -59,6 +59,12 @@ def title(ax: Axes, text: str) -> None:
     ax.set_title(text, loc="left", fontsize=10, fontweight="bold", **_TEXT)
 
 
+def footnote(figure: Figure, lines: Sequence[str]) -> None:
+    width = int(14.5 * figure.get_figwidth())
+    text = "\n".join(textwrap.fill(line, width) for line in lines)
+    figure.supxlabel(text, x=0.005, ha="left", fontsize=8, **{**_TEXT, "color": COLOURS["muted"]})
+
+
 def _legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str], **options: Any) -> None:
     if handles:
         legend = ax.legend(handles, ["" for _ in labels], fontsize=8, frameon=False, **options)
@@ -199,8 +205,12 @@ def draw_network(ax: Axes, scene: Scene, heading: str) -> None:
     ax.set(xticks=[], yticks=[], frame_on=False)
     title(ax, heading)
     keys = [Line2D([], [], color=COLOURS[_STROKES[k][0]], linestyle=_STROKES[k][1]) for k in scene.legend]
-    _legend(ax, keys, [*scene.legend.values()], loc="upper center", bbox_to_anchor=(0.5, -0.07), ncols=3)
-    ax.set_xlabel(textwrap.fill(scene.note, 90), fontsize=8, **{**_TEXT, "color": COLOURS["muted"]})
+    _legend(ax, keys, [*scene.legend.values()], loc="upper center", bbox_to_anchor=(0.5, -0.1), ncols=3)
+    ax.set_xlabel(
+        f"{textwrap.fill(scene.note, 90)}\n{scene.key}".strip(),
+        fontsize=8,
+        **{**_TEXT, "color": COLOURS["muted"]},
+    )
     if Kind.MORE not in scene.legend:
         _colour_bar(ax, ScalarMappable(Normalize(0, 1), _PROBABILITY), "Edge probability")
 

@@ -17,8 +17,18 @@ from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
 from bnvar._results.hypotheses import EntropyTest
 from bnvar.plot import _pair_charts, _result_charts, _scenes, _sigma
+from bnvar.plot._captions import caption
 from bnvar.plot._chart import Chart
-from bnvar.plot._drawing import Picture, draw_chart, draw_loadings, draw_matrix, draw_network, draw_text
+from bnvar.plot._drawing import (
+    Picture,
+    draw_chart,
+    draw_loadings,
+    draw_matrix,
+    draw_network,
+    draw_text,
+    footnote,
+)
+from bnvar.plot._lettering import letter
 
 Panel = Callable[[Axes], None]
 _T = TypeVar("_T")
@@ -37,20 +47,27 @@ def compose(
     ax: Any = None,
     size: tuple[float, float] = (4.2, 3.7),
     heading: str | None = None,
+    *,
+    of: Ensemble | Comparison | None = None,
 ) -> Any:
-    """`size` is that of one panel, in inches."""
+    """`size` is that of one panel, in inches. A figure of our own says how the result `of` it was made."""
+    words = []
     if ax is None:
         columns = 2 if len(panels) == 4 else min(len(panels), 3)
         rows = -(-len(panels) // columns)
         picture = Picture((size[0] * columns, size[1] * rows))
         if heading:
             picture.suptitle(heading, x=0.005, ha="left", fontsize=12, fontweight="bold", parse_math=False)
+        if of is not None:
+            footnote(picture, caption(of))
+        words = picture.texts
         ax = [picture.add_subplot(rows, columns, i + 1) for i in range(len(panels))]
     axes = list(np.ravel(ax))
     if not axes or not all(isinstance(one, Axes) for one in axes):
         raise ValueError(f"ax must be a Matplotlib Axes or a list of them, not {ax!r}.")
     for panel, one in zip(panels, axes, strict=False):
         panel(one)
+    letter([*axes, *words])
     return axes[0].figure.figure
 
 
@@ -69,13 +86,27 @@ def network(
     replicate: int | None = None,
     ax: Any = None,
 ) -> Figure:
-    """The edges above the threshold, or one replicate. With a `truth`, false and missed edges are marked."""
+    """The edges above the threshold, or one replicate. With a `truth`, false and missed edges are marked.
+
+    Parameters
+    ----------
+    ensemble : Ensemble
+        The result of `bnvar.bootstrap`.
+    threshold : float
+        Draw the edges whose probability is above this, and always those of probability 1.
+    truth : graph or list of arcs, optional
+        The true network.
+    replicate : int, optional
+        Draw this one network, counting from 0, in place of the edges above the threshold.
+    ax : Axes, optional
+        Where to draw. By default a new figure, which also says how the result was made.
+    """
     m = len(_given(ensemble, Ensemble))
     b = None if replicate is None else whole("replicate", replicate, least=0, most=m - 1)
     level = number("threshold", threshold, most=1)
     scene = _scenes.network(ensemble, _scenes.placed(ensemble), level, truth=truth, replicate=b)
     heading = f"Edge probabilities in {count(m, 'replicate')}"
-    return compose([partial(draw_network, scene=scene, heading=heading)], ax, _room(scene))
+    return compose([partial(draw_network, scene=scene, heading=heading)], ax, _room(scene), of=ensemble)
 
 
 def _room(scene: _scenes.Scene) -> tuple[float, float]:
@@ -86,23 +117,47 @@ def _room(scene: _scenes.Scene) -> tuple[float, float]:
 def matrix(
     ensemble: Ensemble, *, scale: str = "covariance", order: str = "cluster", most: int = 30, ax: Any = None
 ) -> Figure:
-    """Σ of the `most` variable edges.
+    """Σ of the most variable edges.
 
-    `scale` may also be "correlation" or "share", and `order` "variance" or "name".
+    Parameters
+    ----------
+    ensemble : Ensemble
+        The result of `bnvar.bootstrap`.
+    scale : {"covariance", "correlation", "share"}
+        What the colour shows. "share" is the part of the Cauchy–Schwarz bound that a covariance uses.
+    order : {"cluster", "variance", "name"}
+        The order of the rows.
+    most : int
+        How many edges to show.
+    ax : Axes, optional
+        Where to draw. By default a new figure, which also says how the result was made.
     """
     block = _sigma.block(_given(ensemble, Ensemble), whole("most", most, most=5_000), order)
     return compose(
-        [partial(draw_matrix, block=block, scale=choice("scale", scale, _sigma.SCALES))], ax, (7, 5)
+        [partial(draw_matrix, block=block, scale=choice("scale", scale, _sigma.SCALES))],
+        ax,
+        (7, 5),
+        of=ensemble,
     )
 
 
 def bounds(ensemble: Ensemble, *, pair: Any = None, ax: Any = None) -> Figure:
-    """All pairs of edges in the Cauchy–Schwarz region, and the ellipse of `pair` or the strongest."""
+    """All pairs of edges in the Cauchy–Schwarz region, and the ellipse of `pair` or the strongest.
+
+    Parameters
+    ----------
+    ensemble : Ensemble
+        The result of `bnvar.bootstrap`.
+    pair : two edges, optional
+        As in ``[("a", "b"), ("b", "c")]``.
+    ax : Axes or list of Axes, optional
+        One for each panel; a single one gets the first. By default a new figure.
+    """
     points = _pair_charts.cloud(_given(ensemble, Ensemble))
     edges = points.strongest if pair is None else contents(ensemble).pairs.parse("pair", pair).edges()
     if pair is not None and len(edges) != 2:
         raise ValueError(f"pair must be two different edges, not {pair!r}.")
-    return compose(charted(*_pair_charts.pair_charts(ensemble, points, edges, named=True)), ax)
+    return compose(charted(*_pair_charts.pair_charts(ensemble, points, edges, named=True)), ax, of=ensemble)
 
 
 def spectrum_panels(ensemble: Ensemble, replicate: int | None = None) -> list[Panel]:
@@ -111,30 +166,81 @@ def spectrum_panels(ensemble: Ensemble, replicate: int | None = None) -> list[Pa
 
 
 def spectrum(ensemble: Ensemble, *, ax: Any = None) -> Figure:
-    """The eigenvalues of Σ, the replicates on the first two components, and the leading loadings."""
-    return compose(spectrum_panels(_given(ensemble, Ensemble)), ax)
+    """The eigenvalues of Σ, the replicates on the first two components, and the leading loadings.
+
+    Parameters
+    ----------
+    ensemble : Ensemble
+        The result of `bnvar.bootstrap`.
+    ax : Axes or list of Axes, optional
+        One for each panel; a single one gets the first. By default a new figure.
+    """
+    return compose(spectrum_panels(_given(ensemble, Ensemble)), ax, of=ensemble)
 
 
 def test(result: EntropyTest | Ensemble, *, ax: Any = None) -> Figure:
-    """The null distribution and observed value of a `max_entropy_test`. An ensemble gets the default test."""
+    """The null distribution and observed value of the test against fair coins.
+
+    Parameters
+    ----------
+    result : EntropyTest or Ensemble
+        The result of `max_entropy_test`. An ensemble gets the default test, with seed 0.
+    ax : Axes, optional
+        Where to draw. By default a new figure, which also says how the result was made.
+    """
     found = result if isinstance(result, EntropyTest) else _given(result, Ensemble).max_entropy_test(seed=0)
-    return compose(charted(_result_charts.null_chart(found)), ax, (6, 3.7))
+    return compose(
+        charted(_result_charts.null_chart(found)),
+        ax,
+        (6, 3.7),
+        of=result if isinstance(result, Ensemble) else None,
+    )
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # pytest would run it wherever it is imported
 
 
 def convergence(ensemble: Ensemble, *, ax: Any = None) -> Figure:
-    """The three measures against the number of replicates."""
-    return compose(charted(*_result_charts.convergence_charts(_given(ensemble, Ensemble).convergence())), ax)
+    """The three measures against the number of replicates.
+
+    Parameters
+    ----------
+    ensemble : Ensemble
+        The result of `bnvar.bootstrap`.
+    ax : Axes or list of Axes, optional
+        One for each panel; a single one gets the first. By default a new figure.
+    """
+    return compose(
+        charted(*_result_charts.convergence_charts(_given(ensemble, Ensemble).convergence())), ax, of=ensemble
+    )
 
 
 def comparison(result: Comparison, *, ax: Any = None) -> Figure:
-    """Variability and edge counts against sample size and, given the truth, bias against variance."""
-    return compose(charted(*_result_charts.comparison_charts(_given(result, Comparison))), ax)
+    """Variability and edge counts against sample size and, given the truth, bias against variance.
+
+    Parameters
+    ----------
+    result : Comparison
+        The result of `bnvar.compare`.
+    ax : Axes or list of Axes, optional
+        One for each panel; a single one gets the first. By default a new figure.
+    """
+    return compose(charted(*_result_charts.comparison_charts(_given(result, Comparison))), ax, of=result)
 
 
 def difference(result: Comparison, a: Any, b: Any, *, ax: Any = None) -> Figure:
-    """The edges that one of two ensembles holds clearly more often than the other."""
+    """The edges that one of two ensembles holds clearly more often than the other.
+
+    Parameters
+    ----------
+    result : Comparison
+        The result of `bnvar.compare`.
+    a, b : label, or (label, sample size)
+        The two ensembles, as they are named in ``result[a]``.
+    ax : Axes, optional
+        Where to draw. By default a new figure, which also says how the result was made.
+    """
     scene = _scenes.difference(result, a, b, _scenes.placed(_given(result, Comparison)[a]))
-    return compose([partial(draw_network, scene=scene, heading="Where the two differ")], ax, _room(scene))
+    return compose(
+        [partial(draw_network, scene=scene, heading="Where the two differ")], ax, _room(scene), of=result
+    )

@@ -16,11 +16,12 @@ from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
 from bnvar._results.preview import facts
 from bnvar._version import __version__
-from bnvar.plot import _figures
+from bnvar.plot import _figures, _scenes
+from bnvar.plot._captions import knowledge
 from bnvar.plot._palette import COLOURS
-from bnvar.plot._scenes import edge_name
 
 _MOST_ROWS = 500
+_READING = f"The network shows the edges above a threshold of {_scenes.THRESHOLD}. {_scenes.ARROWHEAD}"
 _STYLE = f"""
 body {{ max-width: 62rem; margin: 2rem auto; padding: 0 1rem; font: 15px/1.5 system-ui, sans-serif;
   color: {COLOURS["text"]}; background: white; overflow-wrap: break-word; }}
@@ -56,6 +57,7 @@ def _table(table: pd.DataFrame, **options: Any) -> str:
 def _edges(ensemble: Ensemble, truth: Any = None) -> Iterator[str]:
     yield ensemble.variability()._repr_html_()
     yield _image(_figures.network(ensemble, truth=truth), "The network of edge probabilities")
+    yield f"<p>{escape(_READING)} {escape(' '.join(knowledge(ensemble)))}</p>"
     yield _table(pd.DataFrame(facts(contents(ensemble))), header=False)
     yield from (f"<p><small>{escape(note)}</small></p>" for note in ensemble.warnings)
     seen = (
@@ -74,12 +76,12 @@ def _ensemble(ensemble: Ensemble) -> Iterator[str]:
     yield "<h2>Which move together?</h2>"
     yield _image(_figures.matrix(ensemble), "The covariance matrix")
     pairs = ensemble.associations(10)
-    yield _table(pairs.assign(**{end: pairs[end].map(edge_name) for end in ("first", "second")}))
+    yield _table(pairs.assign(**{end: pairs[end].map(_scenes.edge_name) for end in ("first", "second")}))
     yield _image(_figures.bounds(ensemble), "Pairs of edges within their bounds")
     yield _image(_figures.spectrum(ensemble), "Eigenvalues and principal components")
     yield "<h2>Are there enough replicates?</h2>"
     yield _image(_figures.convergence(ensemble), "The measures against the number of replicates")
-    yield "<h2>Better than chance?</h2>"
+    yield "<h2>Are the edges fair coins?</h2>"
     test = ensemble.max_entropy_test(seed=0)
     yield test._repr_html_()
     yield _image(_figures.test(test), "The null distribution")

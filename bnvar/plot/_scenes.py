@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
+import networkx as nx
 import numpy as np
 
 from bnvar._display import count
 from bnvar._edges import indicators
 from bnvar._edges.pairs import Edge
 from bnvar._graphs import Graphs
-from bnvar._layout import Layout, arrows, bends, place
+from bnvar._layout import CLEAR, Layout, arrows, bends, place
 from bnvar._results.comparison import Comparison, named
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
 from bnvar._stats.intervals import wilson
 
 THRESHOLD = 0.2
+ARROWHEAD = f"An arrowhead means that at least {CLEAR:.0%} of the networks with the edge direct it that way."
 _MOST_EDGES = 1_500
 
 
@@ -42,12 +45,16 @@ class Placed:
 
 @dataclass(frozen=True)
 class Scene:
-    """`edges` has a column for each field of `Edges` in scene.ts; its ends index `placed.nodes`."""
+    """`edges` has a column for each field of `Edges` in scene.ts; its ends index `placed.nodes`.
+
+    `key` says in print what the screen's legend and tooltips do.
+    """
 
     placed: Placed
     edges: dict[str, np.ndarray]
     legend: dict[Kind, str]
     note: str
+    key: str = ""
 
     def pair(self, i: int) -> Edge:
         return self.placed.nodes[self.edges["source"][i]], self.placed.nodes[self.edges["target"][i]]
@@ -69,6 +76,29 @@ def positions(ensemble: Ensemble, edges: Iterable[Edge]) -> np.ndarray:
     return found[found >= 0]
 
 
+def _held(ensemble: Ensemble, threshold: float, replicate: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """Which pairs are edges of the network on show, and their arrows. An edge that is certain always is."""
+    held = contents(ensemble)
+    if replicate is None:
+        return (held.moments.p > threshold) | (held.moments.p == 1), arrows(held.direction)
+    one = Graphs.of(held.pairs.n, [held.graphs[replicate]])
+    mark = indicators.directions(one, held.pairs).toarray()[0]
+    return mark > 0, np.array([0, 1, -1, 0])[mark]
+
+
+def graph(ensemble: Ensemble, threshold: float, replicate: int | None = None) -> nx.DiGraph:
+    """The network that `network` draws. An edge with no arrowhead is a pair of opposite arcs."""
+    (held, arrow), found = _held(ensemble, threshold, replicate), nx.empty_graph(ensemble.nodes, nx.DiGraph)
+    at, direction = np.flatnonzero(held), contents(ensemble).direction
+    for i, (u, v) in zip(at, contents(ensemble).pairs.edges(at), strict=True):
+        p = float(contents(ensemble).moments.p[i])
+        if arrow[i] >= 0:
+            found.add_edge(u, v, probability=p, direction=float(direction[i]))
+        if arrow[i] <= 0:
+            found.add_edge(v, u, probability=p, direction=float(1 - direction[i]))
+    return found
+
+
 def network(
     ensemble: Ensemble,
     where: Placed,
@@ -80,15 +110,15 @@ def network(
 ) -> Scene:
     s, direction = contents(ensemble).moments, contents(ensemble).direction
     p, kind, legend = s.p, np.zeros(s.k, np.int8), {}
-    held, arrow = p > threshold, arrows(direction)
+    held, arrow = _held(ensemble, threshold, replicate)
     shown, seen = held.copy(), np.count_nonzero(s.counts)
-    note = f"{np.count_nonzero(held):,} of the {count(seen, 'edge')} seen are above the threshold."
+    rule = "are in every replicate" if threshold == 1 else f"are above the threshold of {threshold:g}"
+    note = f"{np.count_nonzero(held):,} of the {count(seen, 'edge')} seen {rule}."
+    key = ARROWHEAD
     if not seen:
         note = "No replicate has any edge. More rows, or a less strict score or test, may find some."
     if replicate is not None:
-        one = Graphs.of(contents(ensemble).pairs.n, [contents(ensemble).graphs[replicate]])
-        mark = indicators.directions(one, contents(ensemble).pairs).toarray()[0]
-        held, arrow = mark > 0, np.array([0, 1, -1, 0])[mark]
+        key = "An arrowhead means that this replicate directs the edge that way."
         shown, kind[~held] = held | (p > 0.5), Kind.ABSENT
         legend[Kind.ABSENT] = "Usual, but not here"
         note = f"Replicate {replicate} has {count(np.count_nonzero(held), 'edge')}, with its own arrows."
@@ -110,7 +140,7 @@ def network(
         "arrow": arrow,
         "kind": kind,
     }
-    return _scene(ensemble, where, shown, selection, columns, legend, note)
+    return dataclasses.replace(_scene(ensemble, where, shown, selection, columns, legend, note), key=key)
 
 
 def difference(

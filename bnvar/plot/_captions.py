@@ -1,0 +1,49 @@
+"""The words that say which settings made a picture."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from bnvar._results.comparison import Comparison, members
+from bnvar._results.edge_sample import contents
+from bnvar._results.ensemble import Ensemble
+
+_MOST_LISTED = 12
+
+
+def caption(result: Ensemble | Comparison) -> list[str]:
+    """A line for each learner: its replicates, sizes and seed, and the knowledge that it was given."""
+    if isinstance(result, Ensemble):
+        return [" ".join([f"From {contents(result).origin}.", *knowledge(result)])]
+    lines = []
+    for label in result.labels:
+        own = [ensemble for (name, _), ensemble in members(result).items() if name == label]
+        sizes = ", ".join(f"{e.settings.sample_size:,}" for e in own[:-1] if e.settings)
+        also = f"; also at {sizes} rows" * bool(sizes)
+        lines.append(" ".join([f"{label}: {contents(own[-1]).origin}{also}.", *knowledge(own[-1])]))
+    return lines
+
+
+def knowledge(ensemble: Ensemble) -> list[str]:
+    """A sentence each for the required arcs, the forbidden arcs and the tiers, where there are any."""
+    known, nodes = contents(ensemble).knowledge, ensemble.nodes
+    sentences = []
+    for name, codes in (("Required", known.required), ("Forbidden", known.forbidden)):
+        arcs = dict.fromkeys(divmod(code, len(nodes)) for code in codes)
+        names = [
+            f"{nodes[u]} {'–' if (v, u) in arcs else '→'} {nodes[v]}"
+            for u, v in arcs
+            if u < v or (v, u) not in arcs
+        ]
+        sentences += [f"{name}: {_listed(names)}."] * bool(names)
+    tiers = [
+        _listed(str(node) for node, own in zip(nodes, known.tiers, strict=True) if own == tier)
+        for tier in sorted(set(known.tiers) - {-1})
+    ]
+    return sentences + [f"Tiers, the earliest first: {' | '.join(tiers)}."] * bool(tiers)
+
+
+def _listed(names: Iterable[str]) -> str:
+    every = list(names)
+    more = len(every) - _MOST_LISTED
+    return ", ".join(every[:_MOST_LISTED]) + f" and {more:,} more" * (more > 0)
