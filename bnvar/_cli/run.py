@@ -10,14 +10,16 @@ import typer
 
 from bnvar._checks import choice
 from bnvar._cli.messages import check_output, plain_messages
+from bnvar._cli.table_options import TableArgument, with_table_options
 
 
 def _option(panel: str, meaning: str, **more: Any) -> Any:
     return typer.Option(help=meaning, rich_help_panel=panel, **more)
 
 
+@with_table_options
 def run(
-    table: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="CSV, TSV, Excel or Parquet.")],
+    table: TableArgument,
     output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The .bnvar file to write.")],
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")] = False,
     progress: Annotated[bool, typer.Option(help="Show a progress bar.")] = True,
@@ -26,6 +28,11 @@ def run(
     test: Annotated[str | None, _option("Learner", "g2, x2, g2-adf, x2-adf, t or fisher-z.")] = None,
     alpha: Annotated[float | None, _option("Learner", "The level of each test.")] = None,
     max_parents: Annotated[int | None, _option("Learner", "A cap on each node's parents.")] = None,
+    penalty: Annotated[
+        float | None,
+        _option("Learner", "Multiplies the cost of a parameter; for glasso, the lasso's penalty."),
+    ] = None,
+    restarts: Annotated[int | None, _option("Learner", "How often the search starts again.")] = None,
     replicates: Annotated[int, _option("Bootstrap", "How many networks to learn.")] = 200,
     sample_size: Annotated[int | None, _option("Bootstrap", "Rows in each resample.")] = None,
     resampling: Annotated[
@@ -33,13 +40,8 @@ def run(
     ] = "nonparametric",
     seed: Annotated[int | None, _option("Bootstrap", "Without one, a seed is drawn and recorded.")] = None,
     workers: Annotated[int | None, _option("Bootstrap", "Cores to use; all by default.")] = None,
-    discrete: Annotated[list[str] | None, _option("Table", "Read this column as discrete.")] = None,
-    continuous: Annotated[list[str] | None, _option("Table", "Read this column as continuous.")] = None,
-    drop: Annotated[list[str] | None, _option("Table", "Leave this column out.")] = None,
-    bins: Annotated[int | None, _option("Table", "Cut continuous columns into this many levels.")] = None,
-    missing: Annotated[str, _option("Table", "Missing cells: drop, level or error.")] = "drop",
-    sheet: Annotated[str | None, _option("Table", "The name of the Excel sheet.")] = None,
-    decimal: Annotated[str | None, _option("Table", "The decimal mark, where it is ambiguous.")] = None,
+    *,
+    table_options: dict[str, Any],
 ) -> None:
     """Bootstrap a learner on TABLE and save the ensemble. If it is stopped, the same command resumes it."""
     import bnvar
@@ -47,17 +49,16 @@ def run(
     checkpoint = output.with_name(f"{output.stem}.checkpoint.bnvar")
     with plain_messages():
         check_output(output, table, overwrite)
-        chosen = _learner(learner, score=score, test=test, alpha=alpha, max_parents=max_parents)
-        data = bnvar.Dataset(
-            table,
-            discrete=discrete or (),
-            continuous=continuous or (),
-            drop=drop or (),
-            bins=bins,
-            missing=missing,
-            sheet=sheet,
-            decimal=decimal,
+        chosen = _learner(
+            learner,
+            score=score,
+            test=test,
+            alpha=alpha,
+            max_parents=max_parents,
+            penalty=penalty,
+            restarts=restarts,
         )
+        data = bnvar.Dataset(table, **table_options)
         if checkpoint.exists():
             typer.echo(f"Resuming from {checkpoint}", err=True)
         try:

@@ -1,16 +1,13 @@
-"""The steps that concern several columns at once: missing cells, constants, and exact collinearity."""
+"""The steps that concern several columns at once: missing cells, constants and wild cells."""
 
 from __future__ import annotations
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import lapack, solve_triangular
 
 from bnvar._data.columns import Column
+from bnvar._data.wild import wild_cells
 from bnvar._errors import DataError, listing
-
-_COLLINEAR = 1e-11  # the share of its variance that a column must keep, given the others
-_CHUNK_CELLS = 1 << 22
 
 
 def set_aside_constants(columns: list[Column]) -> None:
@@ -32,17 +29,22 @@ def missing_as_level(columns: list[Column]) -> None:
             column.values = values.add_categories(name).fillna(name)
 
 
-def drop_incomplete(columns: list[Column], rows: pd.Index, missing: str, notes: list[str]) -> None:
+def drop_incomplete(columns: list[Column], rows: pd.Index, missing: str, notes: list[str]) -> pd.Index:
+    """Gives the labels of the rows that are left."""
     absent = {
         i: gaps for i, c in enumerate(columns) if c.values is not None and (gaps := pd.isna(c.values)).any()
     }
     if not absent:
-        return
+        return rows
     worst = [columns[i] for i in sorted(absent, key=lambda i: -columns[i].missing)]
     costs = ", ".join(f"{column.label!r} ({column.missing:,})" for column in worst[:5])
     incomplete = np.logical_or.reduce(list(absent.values()))
     labels, lost = [column.label for column in worst], f"{incomplete.sum():,} of {len(rows):,} rows"
-    as_level = 'keep missing cells as a level with missing="level" (continuous columns also need bins=)'
+    as_level = (
+        "cut the continuous columns with bins=, since only a discrete column can have a level for its gaps"
+        if missing == "level"
+        else 'keep missing cells as a level with missing="level" (continuous columns also need bins=)'
+    )
     if missing == "error":
         raise DataError(
             f"{lost} have missing cells, the first being row {rows[incomplete.argmax()]}; most are in "
@@ -63,42 +65,20 @@ def drop_incomplete(columns: list[Column], rows: pd.Index, missing: str, notes: 
         if column.values is not None:
             kept = column.values[~incomplete]
             column.values = kept.remove_unused_categories() if isinstance(kept, pd.Categorical) else kept
+    return rows[~incomplete]
 
 
-def refuse_collinear(columns: list[Column]) -> None:
-    """With no more rows than columns some combination is always exact, so then only pairs are checked."""
-    continuous = [(c.label, c.values) for c in columns if isinstance(c.values, np.ndarray)]
-    if len(continuous) < 2 or len(continuous[0][1]) < 4:
-        return
-    labels, values = zip(*continuous, strict=True)
-    r = _correlation(values)
-    if len(values[0]) > len(values) + 1:
-        factor, failed = lapack.dpotrf(r, lower=True)
-        small = np.flatnonzero(factor.diagonal()[: failed - 1 if failed else None] ** 2 < _COLLINEAR)
-        if not len(small) and not failed:
-            return
-        last = small[0] if len(small) else failed - 1
-        lower = factor[:last, :last]
-        weights = solve_triangular(lower.T, solve_triangular(lower, r[:last, last], lower=True))
-        others = np.flatnonzero(np.abs(weights) > 1e-5)
-    elif len(pairs := np.argwhere(np.triu(1 - r**2 < _COLLINEAR, 1))):
-        last, others = pairs[0, 1], pairs[0, :1]
-    else:
-        return
-    partners = [labels[i] for i in others]
-    raise DataError(
-        f"The column {labels[last]!r} is an exact linear function of {listing(partners)}, so no network can "
-        "tell them apart. Leave one of them out with drop=.",
-        columns=[labels[last], *partners],
-    )
-
-
-def _correlation(values: tuple[np.ndarray, ...]) -> np.ndarray:
-    reach = np.array([np.abs(v - v[0]).max() for v in values])
-    means = np.array([((v - v[0]) / s).mean() for v, s in zip(values, reach, strict=True)])
-    products, step = np.zeros((len(values), len(values))), max(_CHUNK_CELLS // len(values), 1)
-    for start in range(0, len(values[0]), step):
-        block = np.array([v[start : start + step] - v[0] for v in values]) / reach[:, None] - means[:, None]
-        products += block @ block.T
-    scale = np.sqrt(products.diagonal())
-    return products / np.outer(scale, scale)
+def note_wild_cells(columns: list[Column], rows: pd.Index, notes: list[str]) -> None:
+    found = [
+        (column.label, column.values[wild], rows[wild])
+        for column in columns
+        if isinstance(column.values, np.ndarray) and (wild := wild_cells(column.values)).any()
+    ]
+    for label, values, where in found[:3]:
+        more = f" (it has {len(values):,} such cells)" if len(values) > 1 else ""
+        notes.append(
+            f"In row {where[0]}, the column {label!r} has {values[0]:.15g}, which is wildly far from its "
+            f"other values{more}. One such cell can make or hide an edge. Correct or blank it."
+        )
+    if found[3:]:
+        notes.append(f"There are wild cells in {listing(label for label, _, _ in found[3:])} too.")

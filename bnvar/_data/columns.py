@@ -14,7 +14,7 @@ import pandas as pd
 from bnvar import _limits
 from bnvar._data import numerals
 from bnvar._data.header import tidy
-from bnvar._errors import DataError, listing
+from bnvar._errors import DataError
 from bnvar._labels import sort_key
 
 MISSING_MARKS = frozenset([
@@ -31,6 +31,7 @@ _DATE = re.compile(
 )
 _IDENTIFIER_NAME = re.compile(r"(?i:^(.*[-_ .])?(id|index|row|no|nr|key|#)\.?)$|[a-z](Id|ID)$")
 _NAMELESS = re.compile(r"|Unnamed: 0(\.\d+)?")
+_COMPLEX = "holds complex numbers. Give their real parts or their sizes, or leave it out with drop=."
 
 
 @dataclass
@@ -52,6 +53,8 @@ class Cells:
         self.coded = isinstance(series.dtype, pd.CategoricalDtype) or series.dtype.kind == "b"
         if series.dtype.kind == "m":
             self.series, self.numeric = series.dt.total_seconds(), True
+        if series.dtype.kind == "c":
+            raise self.error(_COMPLEX)
         if self.numeric:
             self.distinct = np.empty(0, object)
             return
@@ -60,6 +63,8 @@ class Cells:
         except TypeError:
             raise self.error("holds lists or other containers. Leave it out with drop=.") from None
         cells = [tidy(cell) if isinstance(cell, str) and not untyped else cell for cell in found.tolist()]
+        if not untyped and any(isinstance(cell, complex) for cell in cells):
+            raise self.error(_COMPLEX)
         marks = MISSING_MARKS - ({"-", "--"} if "+" in cells else set())
         kept = np.array([None if isinstance(c, str) and c in marks else c for c in [*cells, None]], object)
         merged, self.distinct = pd.factorize(kept)
@@ -78,6 +83,24 @@ class Cells:
 
     def rows_with(self, which: np.ndarray) -> np.ndarray:
         return np.append(which, False)[self.codes]
+
+
+def settle_ticks(
+    cells: Cells, kind: str | None, decimal: str | None, shared: str | None, notes: list[str]
+) -> None:
+    """Cells such as 1,2 list ticked boxes, unless the user or the other columns show a decimal comma."""
+    if kind == "continuous" or decimal == "," or cells.coded or not (cell := numerals.ticked(cells.distinct)):
+        return
+    cells.coded = kind == "discrete" or shared != "," or cell.count(",") > 1
+    if kind is None:
+        notes.append(
+            f"The column {cells.label!r} has cells such as {cell!r}, which look like several ticked boxes. "
+            + (
+                'Each combination was read as a level. If they are numbers, say decimal=",".'
+                if cells.coded
+                else "They were read as numbers, like the rest. If they are ticks, name it in discrete=."
+            )
+        )
 
 
 def interpret(cells: Cells, kind: str | None, mark: str | None, notes: list[str]) -> Column:
@@ -220,11 +243,4 @@ def cut(values: np.ndarray, bins: int) -> pd.Categorical:
     ]
     return pd.Categorical.from_codes(
         np.where(np.isnan(values), -1, cuts.searchsorted(values)), names, ordered=True
-    )
-
-
-def unknown_columns(option: str, unknown: list[Hashable], labels: list[Hashable]) -> DataError:
-    return DataError(
-        f"{option} names {listing(unknown)}, but the table's columns are {listing(labels, most=12)}.",
-        columns=unknown,
     )

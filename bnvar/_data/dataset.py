@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,15 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bnvar import _limits
-from bnvar._checks import choice, whole
 from bnvar._data import cleaning, numerals
-from bnvar._data.columns import Cells, Column, cut, interpret, is_nameless, unknown_columns
+from bnvar._data.collinearity import compositions
+from bnvar._data.columns import Cells, Column, cut, interpret, is_nameless, settle_ticks
+from bnvar._data.options import Options
 from bnvar._data.reading import read, require_size
+from bnvar._data.totals import without_totals
 from bnvar._display import Report
-from bnvar._errors import DataError, listing, warn
-
-MISSING = ("drop", "level", "error")
+from bnvar._errors import DataError, warn
 
 
 class Dataset(Report):
@@ -47,43 +45,44 @@ class Dataset(Report):
         missing: str = "drop",
         sheet: str | int | None = None,
         decimal: str | None = None,
+        encoding: str | None = None,
     ) -> None:
-        self._take(source, discrete, continuous, drop, bins, missing, sheet, decimal)
+        self._take(
+            source,
+            discrete=discrete,
+            continuous=continuous,
+            drop=drop,
+            bins=bins,
+            missing=missing,
+            sheet=sheet,
+            decimal=decimal,
+            encoding=encoding,
+        )
         for note in self.warnings:
             warn(note)
 
-    def _take(
-        self,
-        source: Any,
-        discrete: Iterable[Hashable] = (),
-        continuous: Iterable[Hashable] = (),
-        drop: Iterable[Hashable] = (),
-        bins: int | Mapping[Hashable, int] | None = None,
-        missing: str = "drop",
-        sheet: str | int | None = None,
-        decimal: str | None = None,
-    ) -> None:
+    def _take(self, source: Any, **given: Any) -> None:
         """Everything but the warnings.
 
         After an error, `_labels` and `_columns` hold what was found before it.
         """
-        choice("missing", missing, MISSING)
-        if decimal is not None:
-            choice("decimal", decimal, ".,")
+        options = Options(**given)
         self.source: str | None = Path(source).name if isinstance(source, str | os.PathLike) else None
         self._labels: list[Hashable] = []
         self._columns: list[Column] = []
         notes: list[str] = []
         known = dict(source.kinds.items()) if isinstance(source, Dataset) else {}
         try:
-            table, untyped = read(source.frame if isinstance(source, Dataset) else source, sheet, notes)
+            table, untyped = read(source.frame if isinstance(source, Dataset) else source, options, notes)
             self._labels = table.columns.tolist()
-            asked = known | _requests(self._labels, discrete=discrete, continuous=continuous, drop=drop)
+            asked = known | options.requests(self._labels)
+            _refuse_missing_labels(self._labels, asked)
             require_size(len(table), len(self._labels) - list(asked.values()).count("drop"))
             if not len(table):
                 raise DataError("The table has no rows. It needs a row for each case.")
-            self._interpret(table, untyped, asked, decimal, notes)
-            self._clean(table.index, _bins(bins, self._labels), missing, notes)
+            table = without_totals(table, notes)
+            self._interpret(table, untyped, asked, options.decimal, notes)
+            self._clean(table.index, options.bins_by_column(self._labels), options.missing, notes)
         except DataError as error:
             if self.source is not None:
                 error.source, error.args = self.source, (f"{self.source}: {error}",)
@@ -108,10 +107,13 @@ class Dataset(Report):
             if asked.get(label) != "drop"
         }
         marks = {label: numerals.evident_mark(c.distinct) for label, c in cells.items() if not c.coded}
-        evident = set(marks.values()) - {None}
+        evident = {
+            mark for label, mark in marks.items() if mark and not numerals.ticked(cells[label].distinct)
+        }
         shared = evident.pop() if len(evident) == 1 else None
         for label in self._labels:
             if label in cells:
+                settle_ticks(cells[label], asked.get(label), decimal, shared, notes)
                 mark = marks.get(label) or decimal or shared
                 self._columns.append(interpret(cells.pop(label), asked.get(label), mark, notes))
             else:
@@ -127,7 +129,7 @@ class Dataset(Report):
                 column.values = cut(column.values, bins[column.label])
                 if missing == "level" and column.missing:
                     cleaning.missing_as_level([column])
-        cleaning.drop_incomplete(columns, rows, missing, notes)
+        rows = cleaning.drop_incomplete(columns, rows, missing, notes)
         cleaning.set_aside_constants(columns)
         aside = [c for c in columns if c.values is None and c.note != "dropped" and not is_nameless(c.label)]
         for column in aside:
@@ -147,7 +149,8 @@ class Dataset(Report):
                 f"{found}.{reasons}{separator}",
                 columns=kept,
             )
-        cleaning.refuse_collinear(columns)
+        cleaning.note_wild_cells(columns, rows, notes)
+        self._compositions = compositions(columns, notes)
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -192,31 +195,9 @@ def as_dataset(data: Any) -> Dataset:
     return data if isinstance(data, Dataset) else Dataset(data)
 
 
-def _requests(labels: list[Hashable], **options: Iterable[Hashable]) -> dict[Hashable, str]:
-    """What each named column is to be. A lone label stands for a list of one."""
-    asked: dict[Hashable, str] = {}
-    for option, given in options.items():
-        named: list[Any] = (
-            [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
-        )
-        if unknown := [label for label in named if label not in labels]:
-            raise unknown_columns(option, unknown, labels)
-        if option != "drop" and (both := [label for label in named if asked.get(label, option) != option]):
-            raise DataError(
-                f"{listing(both)} cannot be both discrete and continuous. Choose one.", columns=both
-            )
-        asked |= dict.fromkeys(named, option)
-    if twice := [
-        label for label, count in Counter(labels).items() if count > 1 and asked.get(label) != "drop"
-    ]:
-        raise DataError(
-            f"More than one column is named {listing(twice)}. Give each its own name.", columns=twice
-        )
-    return asked
-
-
-def _bins(bins: int | Mapping[Hashable, int] | None, labels: list[Hashable]) -> dict[Hashable, int]:
-    counts = {} if bins is None else dict(bins) if isinstance(bins, Mapping) else dict.fromkeys(labels, bins)
-    if unknown := [label for label in counts if label not in labels]:
-        raise unknown_columns("bins", unknown, labels)
-    return {label: whole("bins", count, least=2, most=_limits.LEVELS) for label, count in counts.items()}
+def _refuse_missing_labels(labels: list[Hashable], asked: dict[Hashable, str]) -> None:
+    """NaN is not equal to itself, so a node with that name could never be looked up."""
+    for i, label in enumerate(labels):
+        parts = label if isinstance(label, tuple) else (label,)
+        if asked.get(label) != "drop" and any(part is not None and pd.isna(part) is True for part in parts):
+            raise DataError(f"Column {i + 1} is named {label!r}, which is a missing value. Give it a name.")

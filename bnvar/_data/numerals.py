@@ -24,6 +24,7 @@ _TO_PYTHON = {
 }
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 _PLAIN = re.compile(r"[-+.0-9eE ]*")
+_TICKS = re.compile(r"[1-9]\d?(, ?[1-9]\d?)*")
 _EXAMINED = 2000
 
 
@@ -60,3 +61,21 @@ def two_readings(cells: np.ndarray) -> str | None:
     return (
         next((cell for cell in both if "," in cell), None) if 2 * len(both) > len(cells[:_EXAMINED]) else None
     )
+
+
+def ticked(cells: np.ndarray) -> str | None:
+    """The longest cell, if all could list the codes of ticked boxes, which survey tools write in order.
+
+    >>> ticked(np.array(["1", "3", "1,3", "2,3"], object)), ticked(np.array(["1", "1,5", "2", "2,5"], object))
+    ('1,3', None)
+    """
+    some = cells[:_EXAMINED]
+    if not all(isinstance(cell, str | int) and _TICKS.fullmatch(str(cell)) for cell in some):
+        return None
+    lists = {cell: [int(code) for code in cell.split(",")] for cell in map(str, some) if "," in cell}
+    if not lists:
+        return None
+    rising = all(codes == sorted(set(codes)) for codes in lists.values())
+    halves = all(codes[1:] in ([5], [25], [75]) for codes in lists.values())
+    longest = max(lists, key=lambda cell: len(lists[cell]))
+    return longest if len(lists[longest]) > 2 or (rising and not halves) else None

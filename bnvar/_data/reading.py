@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import gzip
 import os
-import shutil
-import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -15,16 +11,18 @@ import pandas as pd
 
 from bnvar import _limits
 from bnvar._data.header import under_header
-from bnvar._errors import DataError, listing
+from bnvar._data.options import Options
+from bnvar._errors import DataError
 
 _EXCEL = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_SNIFFED_CHARACTERS = 100_000
+_PARQUET = (".parquet", ".pq")
 
 
-def read(source: Any, sheet: str | int | None, notes: list[str]) -> tuple[pd.DataFrame, bool]:
+def read(source: Any, options: Options, notes: list[str]) -> tuple[pd.DataFrame, bool]:
     """The table, and whether its cells are text only because the format has no types."""
     if isinstance(source, str | os.PathLike):
-        return _read_file(Path(source).expanduser(), sheet, notes)
+        path = Path(source)  # Path.expanduser fails on a name such as ~survey.csv
+        return _read_file(path if path.exists() else Path(os.path.expanduser(path)), options, notes)  # noqa: PTH111
     if type(source).__module__.startswith("polars") and hasattr(source, "lazy"):
         source = source.lazy().collect().to_pandas()
     if isinstance(source, list | np.ndarray) and np.ndim(source) != 2 and not _has_fields(source):
@@ -60,7 +58,7 @@ def require_size(rows: int, columns: int) -> None:
         )
 
 
-def _read_file(path: Path, sheet: str | int | None, notes: list[str]) -> tuple[pd.DataFrame, bool]:
+def _read_file(path: Path, options: Options, notes: list[str]) -> tuple[pd.DataFrame, bool]:
     if not path.is_file():
         raise FileNotFoundError(f"There is no file {str(path)!r}. Check the name, and the folder you are in.")
     if not path.stat().st_size:
@@ -68,47 +66,27 @@ def _read_file(path: Path, sheet: str | int | None, notes: list[str]) -> tuple[p
     suffix = path.suffix.lower()
     if suffix == ".bnvar":
         raise DataError("This is a saved result, not a table. Open it with bnvar.load.")
-    try:
-        if suffix in (".parquet", ".pq"):
+
+    def require_width(columns: int) -> None:
+        require_size(0, columns - len(options.drop))
+
+    try:  # each reader imports its library, which only some tables need
+        if suffix in _PARQUET:
             return pd.read_parquet(path), False
-        cells = _sheet(path, sheet, notes) if suffix in _EXCEL else _delimited(path)
+        if suffix in _EXCEL:
+            from bnvar._data.workbooks import read_sheet
+
+            cells = read_sheet(path, options.sheet, notes)
+        else:
+            from bnvar._data.delimited import read_delimited
+
+            cells = read_delimited(path, options.encoding, require_width, notes)
     except (DataError, MemoryError, PermissionError):
         raise
     except Exception as error:  # each library has exceptions of its own
-        kind = "an Excel" if suffix in _EXCEL else "a Parquet" if suffix in (".parquet", ".pq") else "a CSV"
+        kind = "an Excel" if suffix in _EXCEL else "a Parquet" if suffix in _PARQUET else "a CSV"
         raise DataError(
             f"It could not be read as {kind} file ({error}). Save it again as CSV (UTF-8), Excel or Parquet, "
             "under a name with the matching ending."
         ) from error
     return under_header(cells, notes), True
-
-
-def _delimited(path: Path) -> pd.DataFrame:
-    import clevercsv
-
-    if path.suffix.lower() == ".gz":
-        with TemporaryDirectory() as folder:
-            plain = Path(folder, "table")
-            with gzip.open(path) as packed, plain.open("wb") as unpacked:
-                shutil.copyfileobj(packed, unpacked)
-            return _delimited(plain)
-    rows = [
-        tuple(map(sys.intern, row)) for row in clevercsv.stream_table(path, num_chars=_SNIFFED_CHARACTERS)
-    ]
-    width = max(map(len, rows), default=0)
-    return pd.DataFrame([row + (None,) * (width - len(row)) for row in rows], dtype=object)
-
-
-def _sheet(path: Path, sheet: str | int | None, notes: list[str]) -> pd.DataFrame:
-    sheets = pd.read_excel(path, None, header=None, engine="calamine", dtype=object, na_filter=False)
-    filled = [name for name, cells in sheets.items() if cells.size] or list(sheets)
-    if sheet is None:
-        if len(filled) > 1:
-            notes.append(
-                f"The workbook has the sheets {listing(filled)}. The first was read; choose with sheet=."
-            )
-        return sheets[filled[0]]
-    by_name_or_number = {**dict(enumerate(sheets.values())), **sheets}
-    if sheet not in by_name_or_number:
-        raise DataError(f"There is no sheet {sheet!r}. Choose one of {listing(sheets)}.")
-    return by_name_or_number[sheet]

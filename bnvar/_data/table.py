@@ -11,14 +11,18 @@ import numpy as np
 import pandas as pd
 
 from bnvar._data.dataset import Dataset
+from bnvar._data.design import PLAIN, Design
+from bnvar._data.wild import centres
 from bnvar._labels import sort_key
 
 
 class Columns:
     """What is fixed once for a whole run: the labels, and the levels of each column (None if continuous)."""
 
-    def __init__(self, labels: tuple[Hashable, ...], categories: list[pd.Index | None]) -> None:
-        self.labels, self.categories = labels, categories
+    def __init__(
+        self, labels: tuple[Hashable, ...], categories: list[pd.Index | None], design: Design = PLAIN
+    ) -> None:
+        self.labels, self.categories, self.design = labels, categories, design
         self.levels = np.array([0 if c is None else len(c) for c in categories], np.int64)
         self.continuous = self.levels == 0
         self.kind = (
@@ -49,7 +53,7 @@ class Table:
         categories = [
             cells.categories if isinstance(cells, pd.Categorical) else None for cells in data._cells
         ]
-        columns = Columns(tuple(data._frame.columns), categories)
+        columns = Columns(tuple(data._frame.columns), categories, Design(compositions=data._compositions))
         codes = np.empty((np.count_nonzero(columns.levels), len(data)), np.uint16)
         values = np.empty((len(data), len(columns) - len(codes)))
         for cells, place in zip(data._cells, columns.place, strict=True):
@@ -70,15 +74,19 @@ class Table:
         index = {label: i for i, label in enumerate(self.columns.labels)}
         chosen = np.array([index[label] for label in labels])
         place, continuous = self.columns.place[chosen], self.columns.continuous[chosen]
-        columns = Columns(tuple(labels), [self.columns.categories[i] for i in chosen])
+        columns = Columns(tuple(labels), [self.columns.categories[i] for i in chosen], self.columns.design)
         return Table(columns, self.codes[place[~continuous]], self.values.take(place[continuous], axis=1))
 
     @cached_property
     def scaled(self) -> np.ndarray:
         """The continuous columns brought into [−1, 1], so that no product overflows."""
-        moved = self.values - self.values[0]
-        reach = np.abs(moved).max(axis=0)
-        return np.divide(moved, np.where(reach > 0, reach, 1), out=moved)
+        moved = self.values - centres(self.values)
+        return np.divide(moved, _reach(moved), out=moved)
+
+    @property
+    def reach(self) -> np.ndarray:
+        """What `scaled` divides each column by."""
+        return _reach(self.values - centres(self.values))
 
     @cached_property
     def rows_as_bits(self) -> np.ndarray:
@@ -120,6 +128,11 @@ class Table:
             cells = self.values[:, place].astype("<f8") if levels is None else self.codes[place].astype("<u2")
             digest.update(cells.tobytes())
         return digest.hexdigest()
+
+
+def _reach(moved: np.ndarray) -> np.ndarray:
+    reach = np.fmax.reduce(np.abs(moved), axis=0)
+    return np.where(reach > 0, reach, 1)
 
 
 def _hubs(codes: np.ndarray, first_level: np.ndarray) -> np.ndarray:

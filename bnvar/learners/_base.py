@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from bnvar._checks import whole
+from bnvar._data.collinearity import refuse_compositions
 from bnvar._data.table import Columns
 from bnvar._errors import DataError
 from bnvar._kernels.searches.codes import arc_codes
@@ -42,6 +43,7 @@ class Learner:
     title: ClassVar[str]
     kinds: ClassVar[tuple[str, ...]] = ("discrete", "continuous")
     _holds_gil: ClassVar[bool] = False
+    _takes_compositions: ClassVar[bool] = False
     _search: ClassVar[Any]  # another name for `search`, under which subclasses may write or call it
 
     def __init_subclass__(cls) -> None:
@@ -85,6 +87,8 @@ class Learner:
 
     def _prepare(self, columns: Columns) -> Knowledge:
         """Refuse a table that this learner cannot take, and number the knowledge for one that it can."""
+        if not self._takes_compositions:
+            refuse_compositions(columns.design.compositions)
         if columns.kind not in self.kinds:
             only = "discrete" not in self.kinds
             fewer = "discrete" if only or 2 * columns.continuous.sum() > len(columns) else "continuous"

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import special
 
 from bnvar._checks import choice, number
+from bnvar._data.collinearity import refuse_compositions
 from bnvar._display import Report, figure, p_text
 from bnvar._errors import listing
 from bnvar.learners._criteria import SCORES, TESTS, every, resolve
@@ -42,6 +43,7 @@ class Queries:
 
     def __init__(self, resample: Resample) -> None:
         self._resample, self._columns = resample, resample.table.columns
+        refuse_compositions(self._columns.design.compositions)
         self._index = {label: i for i, label in enumerate(resample.nodes)}
         self._continuous = self._columns.continuous[resample.order]
         self._ready: dict[tuple[Any, ...], Any] = {}
@@ -81,8 +83,7 @@ class Queries:
     def _log_units(self) -> np.ndarray:
         """The kernels see rescaled columns, and a density changes with its units."""
         table, rows = self._resample.table, self._resample.rows
-        spans = np.ptp(table.scaled, axis=0)
-        units = np.divide(np.ptp(table.values, axis=0), spans, out=np.ones(len(spans)), where=spans > 0)
+        units = table.reach
         if self._columns.kind == "continuous":
             units *= table.scaled[rows].std(axis=0)
         found = np.zeros(len(self._columns))

@@ -70,6 +70,7 @@ class GraphicalLasso(_FromCorrelations):
     """
 
     name, title, _holds_gil = "glasso", "Graphical lasso", True
+    _takes_compositions = True
     penalty: float | None = None
 
     def __post_init__(self) -> None:
@@ -122,6 +123,7 @@ class PartialCorrelation(_FromCorrelations):
     """
 
     name, title = "partial-correlation", "Partial correlation"
+    _takes_compositions = True
     alpha: float = 0.05
 
     def __post_init__(self) -> None:

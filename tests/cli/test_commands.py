@@ -84,3 +84,13 @@ def test_notebooks_keeps_what_is_there(folder):
 def test_the_app_without_voila_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     assert "pip install" in call("app").stderr
+
+
+def test_run_takes_an_encoding_and_a_penalty(asia):
+    table = asia.rename(columns={"tub": "año"})
+    table.to_csv("windows.csv", index=False, encoding="cp1252")
+    result = call("run windows.csv -o out.bnvar --encoding cp1252 --penalty 3 --replicates 5 --seed 0")
+    wanted = bnvar.bootstrap(table, bnvar.learners.HillClimb(penalty=3), replicates=5, seed=0)
+    assert graphs(bnvar.load("out.bnvar")) == graphs(wanted)
+    assert "año" in bnvar.load("out.bnvar").nodes
+    assert "UTF-8" not in result.stderr

@@ -26,8 +26,6 @@ CSV = CLEAN.to_csv(index=False, lineterminator="\n")
 SAVED = {
     "plain.csv": CSV.encode(),
     "excel.csv": CSV.replace("\n", "\r\n").encode("utf-8-sig"),
-    "windows.csv": CSV.encode("cp1252"),
-    "unicode.txt": CSV.replace(",", "\t").encode("utf-16"),
     "european.csv": CSV.replace(",", ";").replace(".", ",").encode(),
     "quoted-commas.csv": CLEAN.to_csv(index=False, decimal=",").encode(),
     "pipes.csv": CSV.replace(",", "|").encode(),

@@ -1,0 +1,77 @@
+"""Rows that sum up a table, and are no cases of it."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from bnvar._data import numerals
+
+_TOTAL = (
+    r"(grand |sub-?|column )?"
+    r"(total[est]?|totaal|sum|summe|somme|suma|soma|(ins)?gesamt|合計|合计|итого)"
+)
+_STATISTIC = (
+    r"all|overall|mean|average|avg|median|min(imum)?|max(imum)?|count|n|sd|se|sem|std|st\.? ?dev|"
+    r"standard deviation|mittelwert|durchschnitt|moyenne|media|promedio"
+)
+_LABEL = re.compile(rf"{_TOTAL}( ?[:(].*| \w+)?|({_STATISTIC})[.:]?", re.IGNORECASE)
+_MOST = 8
+
+
+def without_totals(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Such rows stand last, or a total first. They are known by their label, or else by their sums."""
+    left_out: list[str] = []
+    while len(table) > 3 and len(left_out) < _MOST:
+        if label := _label(table, -1) or _holds_sums(table):
+            left_out.append(f"{table.index[-1]} ({label})")
+            table = table.iloc[:-1]
+        elif (label := _label(table, 0)) and re.search(_TOTAL, label, re.IGNORECASE):
+            left_out.append(f"{table.index[0]} ({label})")
+            table = table.iloc[1:]
+        else:
+            break
+    notes.extend(f"Row {row} seems to sum up the others, and was left out." for row in reversed(left_out))
+    return table
+
+
+def _label(table: pd.DataFrame, row: int) -> str:
+    """A word such as "Total" that no other row has, with nothing beside it but numbers."""
+    cells = table.iloc[row].to_numpy(object)
+    texts = np.flatnonzero([isinstance(cell, str) and cell.strip() not in ("", "-", "NA") for cell in cells])
+    words = texts[np.isnan(_numbers(cells[texts]))]
+    if len(words) == 1 and _LABEL.fullmatch(word := cells[words[0]].strip()):
+        column = table.iloc[:, words[0]]
+        if column.eq(cells[words[0]]).sum() == 1 and not _is_rare_level(column, word, cells):
+            return repr(word)
+    name = table.index[row]
+    named = isinstance(name, str) and re.fullmatch(f"{_TOTAL}|all", name.strip(), re.IGNORECASE)
+    return repr(name) if named and table.index.is_unique else ""
+
+
+def _is_rare_level(column: pd.Series, word: str, cells: np.ndarray) -> bool:
+    """A word like "Average" may be one person's answer: among other levels, in a row without gaps."""
+    whole = not any(pd.isna(cell) is True or (isinstance(cell, str) and not cell) for cell in cells)
+    levels = 2 < 2 * (column[column != ""].nunique() - 1) < len(column)
+    return whole and levels and not re.match(_TOTAL, word, re.IGNORECASE)
+
+
+def _holds_sums(table: pd.DataFrame) -> str:
+    """Two of the last row's numbers, and most of them, are sums of five or more numbers above."""
+    last = _numbers(table.iloc[-1].to_numpy(object))
+    numeric = np.flatnonzero(np.isfinite(last) & (last != 0))[:6]
+    sums = 0
+    for j in numeric:
+        near = _numbers(table.iloc[-51:-1, j].to_numpy(object))
+        if not abs(last[j]) > np.abs(near[np.isfinite(near)]).max(initial=0):  # spares reading the column
+            continue
+        above = _numbers(table.iloc[:-1, j].to_numpy(object))
+        above = above[np.isfinite(above) & (above != 0)]
+        sums += len(above) >= 5 and bool(np.isclose(above.sum(), last[j], rtol=1e-6, atol=0))
+    return "the columns' sums" if sums >= 2 and 2 * sums > len(numeric) else ""
+
+
+def _numbers(cells: np.ndarray) -> np.ndarray:
+    return numerals.parse(cells, numerals.evident_mark(cells) or ".")
