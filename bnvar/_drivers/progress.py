@@ -31,7 +31,9 @@ class Progress:
         )
 
     def show(self, label: str, done: int, total: int | None = None) -> None:
-        self._bar.total = total or self._bar.total
+        """A call with stages gives each its own `total`."""
+        if total is not None and (total != self._bar.total or done < self._bar.n):
+            self._bar.total, self._bar.n, self._bar.last_print_n = total, 0, 0
         self._bar.set_description("Compiling, once" if compiling() else label, False)
         self._bar.update(done - self._bar.n)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from typing import Any
 
 import loky
@@ -29,7 +29,7 @@ def run(
     workers: int | None = None,
     executor: Any = None,
     notes: list[str],
-) -> Iterator[None]:
+) -> Generator[None, None, None]:
     """Grow `finished` to `end` replicates, pausing about every TICK seconds. Closing this stops the work."""
     ledger = Ledger(len(finished), end)
     cores = min(workers or loky.cpu_count(), ledger.unclaimed)
