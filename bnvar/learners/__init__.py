@@ -8,6 +8,7 @@ from bnvar.learners import _base
 from bnvar.learners._base import Directed, Learner, Undirected
 from bnvar.learners._constraint_based import IAMB, MMHC, MMPC, PC, GrowShrink, InterIAMB
 from bnvar.learners._knowledge import Knowledge
+from bnvar.learners._order import OrderSearch
 from bnvar.learners._resample import Resample
 from bnvar.learners._score_based import HillClimb, Tabu
 from bnvar.learners._undirected import ChowLiu, Correlation, GraphicalLasso, PartialCorrelation
@@ -15,6 +16,7 @@ from bnvar.learners._undirected import ChowLiu, Correlation, GraphicalLasso, Par
 __all__ = [  # noqa: RUF022  (the order of the menus)
     "HillClimb",
     "Tabu",
+    "OrderSearch",
     "PC",
     "GrowShrink",
     "IAMB",

@@ -9,7 +9,7 @@ from bnvar import learners
 from bnvar.learners._base import LEARNERS
 from tests.learners import twins
 
-DIRECTED = ["hc", "tabu", "pc", "gs", "iamb", "inter-iamb", "mmpc", "mmhc"]
+DIRECTED = ["hc", "tabu", "order", "pc", "gs", "iamb", "inter-iamb", "mmpc", "mmhc"]
 
 
 def one_way(graph):
@@ -50,7 +50,7 @@ def test_undirected_learners_take_pairs_either_way_round(name):
     assert frozenset(present) not in twins.skeleton(found)
 
 
-@pytest.mark.parametrize("name", ["hc", "tabu", "pc"])
+@pytest.mark.parametrize("name", ["hc", "tabu", "order", "pc"])
 @pytest.mark.parametrize("resampling", ["nonparametric", "parametric"])
 def test_no_discrete_node_gets_a_continuous_parent(name, resampling):
     table = twins.random_table(2, "mixed")

@@ -1,0 +1,78 @@
+"""The learner that searches over orders of the nodes."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from bnvar._checks import whole
+from bnvar._kernels.contract import Criterion
+from bnvar._kernels.searches.orders import search_orders
+from bnvar._kernels.searches.stepwise import Regressions, regressions
+from bnvar.learners._evaluation import correlation, criterion_for, parameter_cost
+from bnvar.learners._knowledge import Knowledge
+from bnvar.learners._resample import Resample
+from bnvar.learners._score_based import ScoreBased
+
+PENALTIES = {"discrete": 1.0, "continuous": 2.0, "mixed": 1.0}
+"""By kind of table. docs/learners.md has the simulation that chose them."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class OrderSearch(ScoreBased):
+    """Take each node in turn to its best place in an order, where every node has its parents before it.
+
+    One move can turn many arcs, so it leaves the optima in which hill climbing stops.
+
+    Parameters
+    ----------
+    score
+        What is maximised. Every score that suits the table will do.
+    prior_size
+        The imaginary sample size of `bdeu`, `bds` and `bge`.
+    penalty
+        Multiplies the cost of a parameter. By default 2 on a continuous table, and 1 on the others.
+    restarts
+        How many times to move about 2 ln p of the p nodes to random places in the best order, and go on.
+    max_parents
+        The most parents that a node may have.
+    required, forbidden
+        Arcs (from, to) that every graph has, or that none has.
+    tiers
+        Lists of nodes, the earliest first. No arc runs from a later tier to an earlier one.
+
+    Examples
+    --------
+    >>> import bnvar
+    >>> data = bnvar.examples.sample("sprinkler", rows=1000, seed=0)
+    >>> sorted(bnvar.learn(data, OrderSearch(tiers=[["rain"], ["sprinkler"], ["wet"]])).edges)
+    [('rain', 'sprinkler'), ('rain', 'wet'), ('sprinkler', 'wet')]
+    """
+
+    name, title, kinds = "order", "Order search", ("discrete", "continuous", "mixed")
+    penalty: float | None = None  # type: ignore[assignment]
+    restarts: int = 5
+
+    def __post_init__(self) -> None:
+        by_kind = self.penalty is None
+        self._set("penalty", 1.0 if by_kind else self.penalty)  # the base class checks a number
+        super().__post_init__()
+        self._set("penalty", None if by_kind else self.penalty)
+        self._set("restarts", whole("restarts", self.restarts, least=0, most=10_000))
+
+    def search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
+        n = len(resample.order)
+        kicks = resample.random.integers(n, size=(self.restarts, math.ceil(2 * math.log(n)), 2))
+        return search_orders(
+            self._scorer(resample), *knowledge.matrices(resample.order), knowledge.cap, kicks
+        )
+
+    def _scorer(self, resample: Resample) -> Criterion | Regressions:
+        kind, order, rows = resample.table.columns.kind, resample.order, len(resample.rows)
+        penalty = PENALTIES[kind] if self.penalty is None else self.penalty
+        if kind != "continuous" or self.score not in ("bic", "aic"):
+            return criterion_for(resample, self.score, prior=self.prior_size, penalty=penalty)
+        cost = penalty * parameter_cost(self.score, rows)
+        return regressions(correlation(resample).take(order, 0).take(order, 1), rows, resample.stop, cost)
