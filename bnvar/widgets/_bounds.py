@@ -19,7 +19,13 @@ _LISTED = 15
 
 
 class Bounds(View):
-    """Pairs of edges in the Cauchy–Schwarz region, and the Fréchet range and ellipse of the picked pair."""
+    """Pairs of edges in the Cauchy–Schwarz region, and the Fréchet range and ellipse of the picked pair.
+
+    Parameters
+    ----------
+    source : Ensemble or view, optional
+        What to show, or a view whose ensemble, selection and threshold to share.
+    """
 
     _title = "Bounds"
     _guide = (
@@ -30,7 +36,9 @@ class Bounds(View):
     def __init__(self, source: Any = None) -> None:
         super().__init__(source)
         self._of = None
-        self._region = ChartBox(270, pick=lambda i: self.state._pick(self._points.pair(i), False))
+        self._region = ChartBox(
+            270, pick=lambda i: self.state._pick(self._points.pair(i), self.state._adding)
+        )
         self._ellipse, self._numbers = ChartBox(), w.HTML()
         self._menu = w.Dropdown(description="Strongest pairs")
         self._when(self._menu, lambda pair: self.state._pick(pair or (), False))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import re
 from functools import partial
 from typing import Any
 
@@ -11,39 +9,47 @@ import ipywidgets as w
 
 from bnvar._display import figure, span
 from bnvar._drivers import comparing
-from bnvar._drivers.runs import Run, resume
 from bnvar._kernels.jit import compiling
 from bnvar._results import comparison
 from bnvar._results.comparison import members, named
 from bnvar._running.settings import cautions
-from bnvar.learners._base import Learner
 from bnvar.plot import _result_charts, _scenes
 from bnvar.plot._figures import Panel, charted
-from bnvar.widgets import _parts, _request
+from bnvar.widgets import _exports, _parts, _request
 from bnvar.widgets._chart import ChartBox
-from bnvar.widgets._controls import SETTINGS
 from bnvar.widgets._network import NetworkPicture
-from bnvar.widgets._request import Request
+from bnvar.widgets._request import SETTINGS, Request
+from bnvar.widgets._rivals import Plan, Rivals, read_sizes
+from bnvar.widgets._session import Progress
 from bnvar.widgets._state import State
-from bnvar.widgets._table import first_table
+from bnvar.widgets._table import Opened, first_table
 from bnvar.widgets._view import View
 from bnvar.widgets._worker import Task
 
-_RIVALS = {"discrete": "mmhc", "continuous": "mmhc", "mixed": "tabu"}
-
 
 class Comparison(View):
-    """A finished `bnvar.Comparison`; or, given a table or a running view, one that grows as the user asks.
+    """Learners and sample sizes side by side. `comparison` is what is on the screen.
 
-    `comparison` is what is on the screen. `settings` are those of `bootstrap`, for a table.
+    Parameters
+    ----------
+    source : bnvar.Comparison, table or view, optional
+        A finished comparison; or a table or a running view, for one that grows as the user asks.
+    learners : list or dict, optional
+        As in `bnvar.compare`. By default hill climbing and one other.
+    sample_sizes : list of int, optional
+        By default four, up to the size of the table.
+    truth : graph or list of arcs, optional
+        The true network, to show the bias too.
+    **settings
+        For a table: `replicates`, `resampling`, `model`, `seed` (0), `workers` and `blocking`.
     """
 
     _title = "Comparison"
     _guide = (
         "Lower is steadier, but a learner that finds few edges is steady for free: read the charts together."
     )
-    _follows, _needs_ensemble = ("_request", "truth", "selection", "_layouts", "busy"), False
-    _rivals = True
+    _follows, _needs_ensemble = ("_request", "_opened", "truth", "selection", "_layouts", "busy"), False
+    _of_learners = True
 
     def __init__(
         self,
@@ -54,174 +60,160 @@ class Comparison(View):
         truth: Any = None,
         **settings: Any,
     ) -> None:
-        shared, finished = isinstance(source, State | View), isinstance(source, comparison.Comparison)
+        shared = isinstance(source, State | View)
         super().__init__(source if shared else None, blocking=settings.pop("blocking", None))
         self.comparison: comparison.Comparison | None = None
-        self._extra = None if learners is None else comparing.labelled(learners)
-        self._sizes = None if sample_sizes is None else comparing.listed_sizes(sample_sizes)
-        self._runs: dict[Any, Run] = {}
-        self._asked: Any = None
-        if not shared and not finished:
+        others = comparing.labelled(learners) if learners is not None else None if self._of_learners else {}
+        self._rivals = Rivals(others, None if sample_sizes is None else comparing.listed_sizes(sample_sizes))
+        self._plan: Plan | None = None  # what is running, stopped or finished
+        self._shown: Plan | None = None  # what `comparison` is of
+        self._adopted, self._progress = None, Progress()
+        if isinstance(source, comparison.Comparison):
+            self.state._opened = Opened(source)
+        elif not shared:
             table = first_table(source, settings.pop("model", None))
             if table.source is None:
                 raise table.error or ValueError
-            first = next(iter((self._extra or comparing.labelled("hc")).values()))
+            first = next(iter((others or comparing.labelled("hc")).values()))
             wanted: dict[str, Any] = SETTINGS | {"learner": first} | settings
-            self.state._request = Request(table.source, **wanted)
-            self.state.truth = table.truth
+            self.state._request, self.state.truth = Request(table.source, **wanted), table.truth
         if truth is not None:
             self.state.truth = truth
-        self._work, self._status = self._worker(), _parts.classed(w.HTML(), "status")
+        self._work = self._worker()
+        self._lay_out()
+
+    def _lay_out(self) -> None:
         self._toggles: dict[str, w.ToggleButton] = {}
-        self._chips = _parts.classed(_parts.tools(), "tight")
-        self._typed = _parts.classed(w.Text(description="Sample sizes", continuous_update=False), "sizes")
-        self._asking = _parts.tools(self._chips, self._when(self._typed, self._type_sizes), self._status)
-        self._boxes, self._charts = (
-            [ChartBox(220 if self._rivals else 190) for _ in range(3)],
-            _parts.columns(),
+        self._chips, self._status = (
+            _parts.classed(_parts.tools(), "tight"),
+            _parts.classed(w.HTML(), "status"),
         )
+        self._typed = _parts.classed(w.Text(description="Sample sizes", continuous_update=False), "sizes")
+        self._cancel = self._button("Cancel", self._cancel_or_resume)
+        self._asking = _parts.tools(
+            self._chips, self._when(self._typed, self._type_sizes), self._status, self._cancel
+        )
+        self._boxes = [ChartBox(220 if self._of_learners else 190) for _ in range(3)]
         self._sides = [self._when(w.Dropdown(description=name)) for name in ("Difference of", "minus")]
-        self._verdict, self._table, self._notes = w.HTML(), w.HTML(), w.HTML()
-        self._picture = NetworkPicture(self.state)
+        self._verdict, self._table, self._notes, self._aside = (w.HTML() for _ in range(4))
+        self._picture, self._charts = NetworkPicture(self.state), _parts.columns()
         self._pair = _parts.classed(
             w.VBox([_parts.tools(*self._sides), self._verdict, self._picture]), "view"
         )
-        _parts.show(self._pair, False)
-        if finished:
-            self.comparison = source
-        self._build(self._asking, self._notes, self._charts, *[self._pair, self._table] * self._rivals)
-
-    def _start_from(self, given: comparison.Comparison) -> None:
-        """Show a finished comparison.
-
-        If the data is at hand, the user may add to it, and nothing is run twice.
-        """
-        self.comparison = given
-        with contextlib.suppress(ValueError):
-            self._runs = {key: resume(ensemble) for key, ensemble in members(given).items()}
-            self._sizes = given.sample_sizes
-            if self._rivals:
-                self._extra = {label: run.learner for (label, _), run in self._runs.items()}
+        self._downloads = _parts.tight(
+            self._button("Table (CSV)", partial(self._download, "csv"), "Download the numbers of the charts"),
+            self._button("Comparison (.bnvar)", partial(self._download, "bnvar"), "Download every replicate"),
+        )
+        self._present(None)
+        details = [self._pair, self._table] * self._of_learners
+        self._build(self._asking, self._aside, self._notes, self._charts, *details, self._downloads)
 
     def _toggle(self, name: str, on: bool) -> None:
-        extra, request = dict(self._others(self.state._request)), self.state._request
-        self._extra = {k: v for k, v in extra.items() if k != name} | (
-            {name: _request.sibling(name, request.learner)} if on else {}
-        )
+        self._rivals.toggle(name, on, self.state._request)
         self._refresh()
 
     def _type_sizes(self, typed: str) -> None:
-        words = re.split(r"[\s;]+|,(?!\d{3}\b)|(?<=\d{3}),", typed.strip())
-        if not all(word.replace(",", "").isdecimal() for word in words if word):
-            raise ValueError(
-                f"Sample sizes are whole numbers with spaces between them, such as 100 500, not {typed!r}."
-            )
-        self._sizes = [int(word.replace(",", "")) for word in words if word] or None
+        self._rivals.sizes = read_sizes(typed) or None
         self._refresh()
 
-    def _others(self, request: Request) -> dict[Any, Learner]:
-        kind = request.source.columns.kind
-        if self._extra is not None:
-            return {label: learner for label, learner in self._extra.items() if kind in learner.kinds}
-        rival = "hc" if request.learner.name == _RIVALS[kind] else _RIVALS[kind]
-        return {rival: _request.sibling(rival, request.learner)} if self._rivals else {}
+    def _cancel_or_resume(self) -> None:
+        with self.state._lock:
+            if self._progress.stopped:
+                self._plan = None
+                self._refresh()
+            else:
+                self._halt()
+
+    def _halt(self) -> None:
+        self._work.cancel()
+        self._report(self._progress.done, self._progress.total, busy=False)
+        if self._shown != self._plan:
+            self._present(None)
+
+    def _download(self, kind: str) -> None:
+        assert self.comparison is not None
+        export = _exports.comparison_table if kind == "csv" else _exports.saved
+        self._outlet.download(f"bnvar-comparison.{kind}", export(self.comparison))
 
     def _draw(self) -> None:
-        request = self.state._request
+        request, opened = self.state._request, self.state._opened
+        given = opened.result if opened and isinstance(opened.result, comparison.Comparison) else None
         _parts.show(self._asking, request)
         if request is None:
             self._work.cancel()
-            self._present(self.comparison if self._asked is None else None)
-            return
-        others = self._others(request)
-        learners = (
-            {} if request.learner in others.values() else {request.learner.label: request.learner}
-        ) | others
-        rows = request.source.rows or request.settings().sample_size
-        top = rows // 2 if request.resampling == "subsample" else rows
-        sizes = self._sizes or sorted({*(max(int(float(f"{top / d:.1g}")), 10) for d in (10, 5, 2)), top})
-        self._typed.value = " ".join(map(str, sizes))
-        self._offer_learners(request, learners)
-        asked = (
-            request.source,
-            learners,
-            sizes,
-            request.replicates,
-            request.resampling,
-            request.seed,
-            self.state.truth,
-        )
+            self._plan = None
+            empty = _parts.text("Comparing needs a table: pass one, or upload it under Data.", "empty")
+            self._aside.value = "" if given else empty
+            return self._present(given)
+        if given and opened is not self._adopted:
+            self._adopted = opened
+            self._rivals.adopt(given, learners=self._of_learners)
+        plan, notes = self._rivals.plan(request, self.state.truth)
+        self._typed.value, self._aside.value = " ".join(map(str, plan.sizes)), _parts.warnings(notes)
+        self._offer_learners(request, plan)
+        if self._shown is None or self._shown.source is not plan.source:
+            self._present(None)
         if self.state.busy:  # the main run goes first
             self._work.cancel()
-            self._asked, self._status.value = (), _parts.progress("Waiting for the main run…", 0)
-        elif asked != self._asked:
-            self._asked, self._status.value = asked, _parts.progress("Starting…", 0)
-            self._work.submit(self._compute(request, learners, sizes))
+            self._plan, self._status.value = None, _parts.progress("Waiting for the main run…", 0)
+            _parts.cancel_or_resume(self._cancel, busy=False, stopped=False)
+        elif plan != self._plan:
+            self._plan = plan
+            self._report(0, plan.replicates * len(plan.learners) * len(plan.sizes))
+            self._work.submit(self._compute(plan, request.workers))
         else:
-            self._present(self.comparison)
+            self._present(self.comparison, self._shown)
 
-    def _offer_learners(self, request: Request, learners: dict[Any, Learner]) -> None:
-        names = _request.suited(request.source.columns.kind) if self._rivals else []
+    def _offer_learners(self, request: Request, plan: Plan) -> None:
+        names = _request.suited(request.source.columns.kind) if self._of_learners else []
         for name in names:
             if name not in self._toggles:
                 self._toggles[name] = self._when(
                     w.ToggleButton(description=name), partial(self._toggle, name)
                 )
-            toggle = self._toggles[name]
-            toggle.value, toggle.tooltip = name in learners, f"Compare with {name}"
+            toggle, main = self._toggles[name], name == request.learner.label
+            toggle.value = name in plan.learners
+            toggle.tooltip = "The main learner is always compared" if main else f"Compare with {name}"
         self._chips.children = [self._toggles[name] for name in names]
         _parts.show(self._chips, names)
 
-    def _compute(self, request: Request, learners: dict[Any, Learner], sizes: list[int]) -> Task:
-        runs, total = (
-            comparing.plan(request.source, learners, sizes, request.resampling, request.seed),
-            request.replicates,
-        )
-        for key, run in runs.items():
-            runs[key] = next((kept for kept in self._runs.values() if kept.continues(run)), run)
-        self._runs, truth = runs, comparing.true_graph(request.source, self.state.truth)
-        ready = {}
-        for key, run in runs.items():
-            fresh = len(run.finished) < total
-            with contextlib.closing(run.advance(total, request.workers)) as steps:
-                for _ in steps:
-                    done = sum(min(len(r.finished), total) for r in runs.values())
-                    words = (
-                        "Compiling, once…" if compiling() else f"{done:,} of {total * len(runs):,} replicates"
-                    )
-                    yield partial(
-                        setattr, self._status, "value", _parts.progress(words, done / total / len(runs))
-                    )
-            ready[key] = run.ensemble(total)
-            if len(ready) == len(runs) or (fresh and len(ready) % len(sizes) == 0):
-                yield partial(self._present, comparison.Comparison(dict(ready), True, truth))
-        yield partial(setattr, self._status, "value", _parts.progress(f"{total * len(runs):,} replicates", 1))
+    def _compute(self, plan: Plan, workers: int | None) -> Task:
+        yield from self._rivals.compute(plan, workers, self._report, partial(self._present, plan=plan))
+        yield lambda: self._report(self._progress.total, self._progress.total, busy=False)
+
+    def _report(self, done: int, total: int, busy: bool = True) -> None:
+        self._progress = progress = Progress(done, total, busy, busy and compiling())
+        self._status.value = _parts.progress(str(progress), done / max(total, 1))
+        _parts.cancel_or_resume(self._cancel, busy, progress.stopped)
+
+    def _failed(self, error: Exception) -> None:
+        if self._progress.busy:
+            self._halt()
+        super()._failed(error)
 
     def _wake(self, awake: bool) -> None:
-        if not awake and not self._work.wait(0):
+        if not awake and self._progress.busy:
             self._work.cancel()
-            self._asked, self._drawn = (), None
+            self._plan = self._drawn = None
         super()._wake(awake)
 
-    def _present(self, result: comparison.Comparison | None) -> None:
-        self.comparison = result
+    def _present(self, result: comparison.Comparison | None, plan: Plan | None = None) -> None:
+        self.comparison, self._shown = result, plan
+        _parts.show(self._downloads, result)
+        self._retake()
         if result is None:
-            self._charts.children, self._table.value = [], ""
-            self._notes.value = _parts.text(
-                "Comparing needs a table: pass one, or upload it under Data.", "empty"
-            )
+            self._charts.children, self._table.value, self._notes.value = [], "", ""
             return _parts.show(self._pair, False)
         charts = _result_charts.comparison_charts(result)
         for box, chart in zip(self._boxes, charts, strict=False):
             box.show(chart)
         self._charts.children = self._boxes[: len(charts)]
         notes = [note for e in members(result).values() if e.settings for note in cautions(e.settings)]
-        self._notes.value = _parts.texts(notes[-1:], "warning")
-        if self._rivals:
+        self._notes.value = _parts.warnings(notes[-1:])
+        if self._of_learners:
             self._table.value = _table(result)
             with self._quietly():
                 self._differ(result)
-        self._retake()
 
     def _differ(self, result: comparison.Comparison) -> None:
         keys = list(members(result))
@@ -234,13 +226,18 @@ class Comparison(View):
         for menu, default in zip(self._sides, last if len(last) > 1 else (keys[0], keys[-1]), strict=False):
             _parts.offer(menu, options, menu.value if same else default)
         a, b = (menu.value for menu in self._sides)
-        if self.state.ensemble is None:
+        if self.state.ensemble is None and self.state._session is None:  # alone, it has no other to show
             self.state._show(result[a])
-        scene = _scenes.difference(result, a, b, self.state._placed(), self.state.selection)
+        where = self.state._placed() if self.state.ensemble else _scenes.placed(result[a])
+        picked = [edge for edge in self.selection if set(edge) <= set(result[a].nodes)]
+        scene = _scenes.difference(result, a, b, where, picked)
         self._picture.show(scene)
         self._verdict.value = _parts.text(result.difference(a, b, seed=0).conclusion, "lead") + _parts.text(
             scene.note
         )
+
+    def _result(self) -> Any:
+        return self.comparison
 
     def _panels(self) -> list[Panel]:
         if self.comparison is None:
@@ -253,7 +250,7 @@ class SampleSizes(Comparison):
 
     _title = "Sample size"
     _guide = "If variability still falls at the right, more rows would help. Repeated rows can make it rise."
-    _rivals = False
+    _of_learners = False
 
 
 def _table(result: comparison.Comparison) -> str:

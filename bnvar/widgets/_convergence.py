@@ -17,7 +17,13 @@ _AIM = 0.05
 
 
 class Convergence(View):
-    """Whether there are enough replicates."""
+    """Whether there are enough replicates.
+
+    Parameters
+    ----------
+    source : Ensemble or view, optional
+        What to show, or a view whose ensemble, selection and threshold to share.
+    """
 
     _title = "Convergence"
     _guide = (

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import ipywidgets as w
+import networkx as nx
 
 from bnvar._checks import choice
 from bnvar._drivers.loading import load
 from bnvar._edges.pairs import Pairs
 from bnvar._graphs import to_networkx
 from bnvar._results import comparison
-from bnvar._results.comparison import members, named
+from bnvar._results.comparison import named
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
 from bnvar.plot._figures import Panel, compose
 from bnvar.widgets import _exports, _parts
 from bnvar.widgets._bounds import Bounds
+from bnvar.widgets._calls import Call
 from bnvar.widgets._comparison import Comparison, SampleSizes
 from bnvar.widgets._controls import Controls
 from bnvar.widgets._convergence import Convergence
@@ -30,7 +33,8 @@ from bnvar.widgets._matrix import Covariance
 from bnvar.widgets._network import Network
 from bnvar.widgets._null import Test
 from bnvar.widgets._spectrum import Spectrum
-from bnvar.widgets._table import first_table
+from bnvar.widgets._state import foremost
+from bnvar.widgets._table import Opened, first_table, is_saved_result
 from bnvar.widgets._view import View
 
 TABS: dict[str, tuple[str, list[Callable[[Any], View]]]] = {
@@ -38,7 +42,7 @@ TABS: dict[str, tuple[str, list[Callable[[Any], View]]]] = {
     "together": ("Which move together?", [Covariance, Bounds, Spectrum]),
     "enough": ("Do I have enough data?", [SampleSizes, Convergence]),
     "learners": ("Which learner is steadier?", [Comparison]),
-    "chance": ("Better than chance?", [Test]),
+    "chance": ("Just coin flips?", [Test]),
     "lab": ("Two-edge lab", [TwoEdgeLab]),
     "data": ("Data", [Data]),
 }
@@ -48,9 +52,26 @@ _OF_ONE_ENSEMBLE = ("edges", "together", "enough", "chance")
 
 
 class Dashboard(View):
-    """What `explore` returns. `ensemble`, `selection`, `threshold` and `tab` can be read and set."""
+    """What `explore` returns. `ensemble`, `selection`, `threshold` and `tab` can be read and set.
 
-    _follows, _needs_ensemble = ("_table",), False
+    Parameters
+    ----------
+    source : table, Ensemble, Comparison or path, optional
+        Anything that `bnvar.Dataset` takes, a result, or a `.bnvar` file. By default an example.
+    truth : graph or list of arcs, optional
+        The true network, to mark false and missed edges.
+    threshold : float, optional
+        The network shows the edges whose probability is above this; 0.2 at first.
+    model : pgmpy network or DAG, optional
+        What to simulate from, as in `bnvar.bootstrap`.
+    blocking : bool, optional
+        Whether work is done before a call returns. By default it is, except in a live notebook.
+    **settings
+        `learner`, `replicates`, `sample_size`, `resampling`, `seed` (0) and `workers`, as in
+        `bnvar.bootstrap`.
+    """
+
+    _follows, _needs_ensemble = ("_table", "_opened"), False
 
     def __init__(
         self,
@@ -62,54 +83,63 @@ class Dashboard(View):
         blocking: bool | None = None,
         **settings: Any,
     ) -> None:
-        if isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".bnvar"):
-            source = load(source)
-        self._given = source if isinstance(source, comparison.Comparison) else None
-        ensemble = _foremost(self._given) if self._given else source if isinstance(source, Ensemble) else None
-        table = first_table(source, model) if ensemble is None else None
-        super().__init__(ensemble, blocking=blocking)
+        opened = Opened(source) if isinstance(source, Ensemble | comparison.Comparison) else None
+        if is_saved_result(source):
+            opened = Opened(load(source), os.fspath(source))
+        table = None if opened else first_table(source, model)
+        super().__init__(opened and foremost(opened.result), blocking=blocking)
+        self.state._table, self.state._opened = table, opened
         self._views: dict[str, list[View]] = {}
         self._tabs: dict[str, w.Widget] = {}
         try:
-            self._start(table, truth, threshold, settings)
+            self._start(truth, threshold, settings)
         except BaseException:
             self.close()
             raise
 
-    def _start(self, table: Any, truth: Any, threshold: float | None, settings: dict[str, Any]) -> None:
-        state, given = self.state, self._given
-        state._table = table
+    @property
+    def _given(self) -> comparison.Comparison | None:
+        result = self.state._opened and self.state._opened.result
+        return result if isinstance(result, comparison.Comparison) else None
+
+    def _start(self, truth: Any, threshold: float | None, settings: dict[str, Any]) -> None:
+        state, table, given = self.state, self.state._table, self._given
         state.threshold = state.threshold if threshold is None else threshold
         known = truth if truth is not None else table.truth if table else given and given.truth
-        if known is not None and (table is None or table.source is not None):
+        if table and table.error:  # it waits until the table is mended
+            state._table = dataclasses.replace(table, truth=known and nx.DiGraph(known))
+        elif known is not None:
             pairs = Pairs(table.source.columns.labels) if table else contents(state.ensemble).pairs
             state.truth = to_networkx(pairs.nodes, pairs.truth(known)[0])
         self._overlaid = truth is not None
         self._controls, self._headline, self._notice = Controls(state, **settings), Headline(state), w.HTML()
+        self._controls._call = self._call
         self._questions = w.ToggleButtons(options=[(question, key) for key, (question, _) in TABS.items()])
         self._when(_parts.classed(self._questions, "tabs"), self._open)
-        self._slot, top = w.VBox(), []
-        if given:
-            listed = named(given)
-            self._which = w.Dropdown(
-                options=[(name, i) for i, (name, _) in enumerate(listed)],
-                index=[e for _, e in listed].index(_foremost(given)),
-                description="Ensemble",
-            )
-            top = [self._when(self._which, lambda i: setattr(self, "ensemble", listed[i][1]))]
+        self._slot, self._which = w.VBox(), self._when(w.Dropdown(description="Ensemble"), self._choose)
         downloads = [
-            _parts.button(text, partial(self._download, kind), tooltip)
+            self._button(text, partial(self._download, kind), tooltip)
             for kind, text, tooltip in (
                 ("png", "PNG", "The pictures of this tab"),
                 ("svg", "SVG", "The pictures of this tab, as vectors"),
                 ("csv", "Edges (CSV)", "The table of all edges seen"),
-                ("graphml", "Graph (GraphML)", "The edges above the threshold"),
+                ("graphml", "Graph (GraphML)", "The network as it is drawn"),
                 ("bnvar", "Ensemble (.bnvar)", "Every replicate, to open again"),
             )
         ]
         footer = _parts.classed(_parts.tools(w.HTML(_parts.text("Download")), *downloads), "tight")
-        self._build(*top, self._controls, self._notice, self._headline, self._questions, self._slot, footer)
+        self._build(
+            self._which, self._controls, self._notice, self._headline, self._questions, self._slot, footer
+        )
         self.tab = "learners" if given else "data" if table and table.error else "edges"
+
+    def _choose(self, i: int) -> None:
+        assert self._given is not None
+        self.ensemble = named(self._given)[i][1]
+
+    def _call(self) -> Call:
+        result = self._result()
+        return Call(self.state, result if isinstance(result, comparison.Comparison) else None)
 
     @property
     def ensemble(self) -> Ensemble | None:
@@ -138,21 +168,36 @@ class Dashboard(View):
 
     @property
     def settings(self) -> dict[str, Any]:
+        """The settings in force, by the names that `update` takes."""
         return self._controls.settings
 
     @property
     def code(self) -> str:
-        """The Python call that reproduces the ensemble on the screen."""
+        """The Python call that gives what the open tab shows: `bootstrap`, or `compare` on its tabs."""
         return self._controls.code
 
     def update(self, **settings: Any) -> None:
-        """Change `learner`, `replicates`, `sample_size`, `resampling`, `seed` or `workers`."""
+        """Change some settings, and run. More replicates add to those there are; fewer compute nothing.
+
+        Parameters
+        ----------
+        **settings
+            Any of `learner`, `replicates`, `sample_size`, `resampling`, `seed` and `workers`.
+        """
         self._controls.update(**settings)
 
     def cancel(self) -> None:
+        """Stop, and keep the replicates that are finished."""
         self._controls.cancel()
 
     def wait(self, timeout: float | None = None) -> bool:
+        """Wait until the run and the open tab's work are done, and return whether they are.
+
+        Parameters
+        ----------
+        timeout : float, optional
+            The most seconds to wait for each. By default there is no limit.
+        """
         return self.comm is None or all(view.wait(timeout) for view in (self._controls, *self.views))
 
     def _open(self, key: str) -> None:
@@ -163,12 +208,11 @@ class Dashboard(View):
                     _parts.classed(views[0], "wide")
                 if isinstance(views[0], Network):
                     views[0]._overlay.value = self._overlaid
-                if self._given and isinstance(views[0], Comparison):
-                    views[0]._start_from(self._given)
                 self._tabs[key] = (
                     _parts.columns(*views) if key == "edges" else _parts.classed(w.VBox(views), "stack")
                 )
             self._headline._wake(True)
+            self._controls._forget_code()
             for name, views in self._views.items():
                 for view in views:
                     view._wake(name == key)
@@ -179,14 +223,20 @@ class Dashboard(View):
         super()._changed(change)
         if change["name"] in ("ensemble", "busy"):
             _parts.show(self._headline, self.state.ensemble)
+            self._tell(None)
         self._retake()
 
     def _draw(self) -> None:
         table = self.state._table
         _parts.show(self._headline, self.state.ensemble)
-        notes = table.source.notes if table and table.source else ()
+        _parts.show(self._which, given := self._given)
+        if given:
+            names, ensembles = zip(*named(given), strict=True)
+            first = ensembles.index(foremost(given))
+            _parts.offer(self._which, [(name, i) for i, name in enumerate(names)], first)
+        notes = table.notes if table else ()
         more = f" {len(notes) - 1} more under Data." if len(notes) > 1 else ""
-        self._notice.value = _parts.text(notes[0] + more, "warning") if notes else ""
+        self._notice.value = _parts.warnings(note + more for note in notes[:1])
         if table and table.error:
             self._notice.value = _parts.text("The table cannot be used yet. The Data tab says why.", "error")
 
@@ -199,43 +249,48 @@ class Dashboard(View):
             panels, shown = self._panels(), self.state.ensemble
             size = (6.4, 4.8) if self.tab == "edges" else self.views[0]._panel_size
             heading = shown.variability().headline if shown and self.tab in _OF_ONE_ENSEMBLE else None
-        return compose(panels, size=size, heading=heading) if panels else None
+            result = self._result()
+        return compose(panels, size=size, heading=heading, of=result) if panels else None
+
+    def _result(self) -> Any:
+        return self.views[0]._result()
 
     def _download(self, kind: str) -> None:
-        assert self._page is not None
-        try:
-            ensemble = self.state.ensemble
-            if kind in ("png", "svg"):
-                name, content = self.tab, self.figure()._encoded(kind)
-            elif ensemble is None:
-                raise ValueError("There are no networks to download yet.")
-            elif kind == "csv":
-                name, content = "edges", _exports.edge_table(ensemble)
-            elif kind == "graphml":
-                name, content = "network", _exports.graphml(ensemble, self.threshold)
-            else:
-                name, content = "ensemble", _exports.saved(ensemble)
-            self._page.download(f"bnvar-{name}.{kind}", content)
-        except (ValueError, OSError) as error:
-            self._failed(error)
-
-
-def _foremost(given: comparison.Comparison) -> Ensemble:
-    """The first learner, at its largest sample size."""
-    first = given.labels[0]
-    return given[first, max((size for label, size in members(given) if label == first), key=lambda s: s or 0)]
+        ensemble = self.state.ensemble
+        if kind in ("png", "svg"):
+            name, content = self.tab, self.figure()._encoded(kind)
+        elif ensemble is None:
+            raise ValueError("There are no networks to download yet.")
+        elif kind == "csv":
+            name, content = "edges", _exports.edge_table(ensemble)
+        elif kind == "graphml":
+            name, content = "network", _exports.graphml(ensemble, self.threshold, self.state.replicate)
+        else:
+            name, content = "ensemble", _exports.saved(ensemble)
+        self._outlet.download(f"bnvar-{name}.{kind}", content)
 
 
 def explore(data_or_result: Any = None, **settings: Any) -> Dashboard:
     """The linked dashboard for a table, an `Ensemble`, a `Comparison` or a `.bnvar` file.
 
-    With none, it shows an example.
+    Parameters
+    ----------
+    data_or_result : table, Ensemble, Comparison or path, optional
+        Anything that `bnvar.Dataset` takes, a result, or a `.bnvar` file. By default an example.
+    truth : graph or list of arcs, optional
+        The true network, to mark false and missed edges.
+    threshold : float, optional
+        The network shows the edges whose probability is above this; 0.2 at first.
+    model : pgmpy network or DAG, optional
+        What to simulate from, as in `bnvar.bootstrap`.
+    blocking : bool, optional
+        Whether work is done before a call returns. By default it is, except in a live notebook.
+    **settings
+        `learner`, `replicates`, `sample_size`, `resampling`, `seed` (0) and `workers`, as in
+        `bnvar.bootstrap`.
 
-    `settings` are `learner`, `replicates`, `sample_size`, `resampling`, `model`, `seed` (0 by default) and
-    `workers`, as in `bootstrap`; the `truth` to overlay; the `threshold`; and `blocking`. In a live notebook
-    the work is done in the background. Anywhere else, or with `blocking=True`, it is done before a call
-    returns.
-
+    Examples
+    --------
     >>> import bnvar
     >>> dashboard = explore(bnvar.examples.sample("asia", rows=500, seed=0), replicates=30)
     >>> dashboard.update(replicates=50)

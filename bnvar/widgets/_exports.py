@@ -2,32 +2,52 @@
 
 from __future__ import annotations
 
-import io
 import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-import networkx as nx
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
+from bnvar._formats import graphs
 from bnvar._results.comparison import Comparison
 from bnvar._results.ensemble import Ensemble
+from bnvar.plot import _scenes
+from bnvar.plot._captions import caption
+
+_FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
 
 
 def edge_table(ensemble: Ensemble) -> bytes:
-    """The edges seen, as CSV. An apostrophe keeps a spreadsheet from running a label as a formula."""
+    """The edges seen, as CSV."""
     table = (
         ensemble.edges().query("probability > 0").sort_values("probability", ascending=False, kind="stable")
     )
-    for end in ("source", "target"):
-        table[end] = [re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", str(label)) for label in table[end]]
+    return _csv(table, ["source", "target"])
+
+
+def comparison_table(comparison: Comparison) -> bytes:
+    table = comparison.table()
+    return _csv(table, [name for name in table if not is_numeric_dtype(table[name])])
+
+
+def _csv(table: pd.DataFrame, labels: list[Any]) -> bytes:
+    """An apostrophe keeps a spreadsheet from running a label as a formula."""
+    for name in labels:
+        table[name] = table[name].map(lambda label: re.sub(_FORMULA, "'", str(label)), na_action="ignore")
     return table.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")  # Excel needs the mark
 
 
-def graphml(ensemble: Ensemble, threshold: float) -> bytes:
-    """The consensus at this threshold."""
-    buffer = io.BytesIO()
-    nx.write_graphml(ensemble.consensus(threshold), buffer, named_key_ids=True)
-    return buffer.getvalue()
+def graphml(ensemble: Ensemble, threshold: float, replicate: int | None = None) -> bytes:
+    """The network that the screen shows."""
+    graph = _scenes.graph(ensemble, threshold, replicate)
+    which = (
+        f"Threshold {threshold:g}. {_scenes.ARROWHEAD}" if replicate is None else f"Replicate {replicate}."
+    )
+    undirected = "An edge with no arrowhead is two opposite arcs."
+    graph.graph["description"] = " ".join([*caption(ensemble), which, undirected])
+    return graphs.graphml(graph).content
 
 
 def saved(result: Ensemble | Comparison) -> bytes:

@@ -15,7 +15,13 @@ from bnvar.widgets._view import View
 
 
 class Headline(View):
-    """How much two networks differ, and the three measures with their intervals."""
+    """How much two networks differ, and the three measures with their intervals.
+
+    Parameters
+    ----------
+    source : Ensemble or view, optional
+        What to show, or a view whose ensemble, selection and threshold to share.
+    """
 
     _panel_size = (8, 1.6)
 
@@ -37,7 +43,7 @@ class Headline(View):
 
 def _detail(measure: Measure) -> str:
     if measure.reason:
-        return measure.reason.removeprefix("The determinant is exactly 0, because ").rstrip(".").capitalize()
+        return "Exactly 0, since Σ is singular"
     if measure.interval is None:
         return "No interval from one replicate"
     return f"95%: {span(measure.interval)}; normalized {measure.normalized:.2g}"

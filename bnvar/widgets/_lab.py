@@ -28,7 +28,17 @@ _PRESETS = {
 
 
 class TwoEdgeLab(View):
-    """The geometry of a 2 × 2 covariance matrix. It needs no data."""
+    """The geometry of a 2 × 2 covariance matrix. It needs no data.
+
+    Parameters
+    ----------
+    source : view, optional
+        A view to be linked with. The lab uses nothing of it.
+    p1, p2 : float
+        The probabilities of the two edges.
+    covariance : float
+        Their covariance, from −0.25 to 0.25.
+    """
 
     _title = "Two-edge lab"
     _guide = "Set two probabilities and a covariance, and see which matrices two edges can really have."
@@ -51,12 +61,12 @@ class TwoEdgeLab(View):
         self._boxes = [ChartBox(drag=self._dragged), ChartBox(), _parts.classed(ChartBox(), "narrow")]
         self._verdict, self._tables = w.HTML(), [w.HTML() for _ in range(3)]
         presets = [
-            _parts.button(name, partial(self.set, *values), f"Load {name}")
+            self._button(name, partial(self.set, *values), f"Load {name}")
             for name, values in _PRESETS.items()
         ]
         self._build(
             _parts.tools(*map(self._when, (self._p1, self._p2, self._covariance))),
-            _parts.tools(_parts.classed(w.HBox(presets), "tight"), self._when(self._measure)),
+            _parts.tools(_parts.tight(*presets), self._when(self._measure)),
             self._verdict,
             _parts.columns(*self._boxes),
             _parts.columns(*self._tables),
@@ -64,9 +74,19 @@ class TwoEdgeLab(View):
 
     @property
     def sigma(self) -> np.ndarray:
+        """The 2 × 2 matrix on the screen."""
         return _pair_charts.sigma_of(self._p1.value, self._p2.value, self._covariance.value)
 
     def set(self, p1: float, p2: float, covariance: float) -> None:
+        """Move the sliders.
+
+        Parameters
+        ----------
+        p1, p2 : float
+            The probabilities of the two edges.
+        covariance : float
+            Their covariance, from −0.25 to 0.25.
+        """
         self._put(p1, p2, covariance)
         self._refresh()
 

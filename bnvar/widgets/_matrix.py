@@ -23,7 +23,19 @@ _SIZES = (15, 30, 60, 120, 250)
 
 
 class Covariance(View):
-    """Σ of the `most` variable edges. `scale` and `order` are those of `bnvar.plot.matrix`."""
+    """Σ of the most variable edges.
+
+    Parameters
+    ----------
+    source : Ensemble or view, optional
+        What to show, or a view whose ensemble, selection and threshold to share.
+    scale : {"covariance", "correlation", "share"}
+        What the colour shows. "share" is the part of the Cauchy–Schwarz bound that a covariance uses.
+    order : {"cluster", "variance", "name"}
+        The order of the rows.
+    most : int
+        How many edges to show, up to 250.
+    """
 
     _title = "Covariance"
     _guide = "Blue edges come together; orange ones replace each other. Click a cell."

@@ -11,9 +11,11 @@ from bnvar._checks import whole
 from bnvar._display import count
 from bnvar._results.edge_sample import contents
 from bnvar.plot import _scenes
+from bnvar.plot._captions import knowledge
 from bnvar.plot._drawing import draw_network
 from bnvar.plot._figures import Panel
 from bnvar.widgets import _parts
+from bnvar.widgets._knowledge import PickedEdge
 from bnvar.widgets._page import Scripted
 from bnvar.widgets._state import State
 from bnvar.widgets._view import View
@@ -49,7 +51,17 @@ class NetworkPicture(Scripted):
 
 
 class Network(View):
-    """Edges by probability, one replicate, or either against the `truth`."""
+    """Edges by probability, one replicate, or either against the `truth`.
+
+    Parameters
+    ----------
+    source : Ensemble or view, optional
+        What to show, or a view whose ensemble, selection and threshold to share.
+    threshold : float, optional
+        Show the edges whose probability is above this; 0.2 at first.
+    truth : graph or list of arcs, optional
+        The true network, to mark false and missed edges.
+    """
 
     _title = "Network"
     _guide = "Thick edges come back in most resamples. Hover for numbers, click to pick, drag to arrange."
@@ -73,11 +85,11 @@ class Network(View):
         self._when(self._level, partial(setattr, state, "threshold"))
         self._when(self._number, partial(setattr, state, "replicate"))
         self._when(self._single, lambda on: setattr(state, "replicate", self._number.value if on else None))
-        arrange = _parts.button(
-            "Arrange", state._rearrange, "Place the nodes afresh, for the edges now found"
-        )
+        arrange = self._button("Arrange", state._rearrange, "Place the nodes afresh, for the edges now found")
         controls = _parts.tools(self._level, self._number, self._single, self._when(self._overlay), arrange)
-        self._build(controls, self._picture, self._note)
+        picked = PickedEdge(state)
+        picked._wake(True)
+        self._build(controls, self._picture, self._note, picked)
 
     @property
     def replicate(self) -> int | None:
@@ -111,7 +123,8 @@ class Network(View):
             for edge in state.selection[:3]
         )
         more = f" and {len(state.selection) - 3} more" if len(state.selection) > 3 else ""
-        self._note.value = _parts.text(scene.note + (f" Picked: {picked}{more}." if picked else ""))
+        words = [scene.note, *knowledge(state.ensemble), *[f"Picked: {picked}{more}."] * bool(picked)]
+        self._note.value = _parts.text(" ".join(words))
 
     def _panels(self) -> list[Panel]:
         return self._picture.panel(f"Edge probabilities in {count(len(self.state.ensemble), 'replicate')}")

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import base64
-import threading
+import os
 import weakref
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets as w
 from IPython import get_ipython
-from IPython.display import display
 
 if TYPE_CHECKING:
     from bnvar.widgets._view import View
 
-WIDGET = "application/vnd.jupyter.widget-view+json"
-_QUIET_SECONDS = 1.5
 _made_by: dict[str, tuple[str, weakref.WeakSet[View]]] = {}  # by cell: its latest run, and that run's views
 
 
@@ -31,6 +27,16 @@ def attended() -> bool:
     request = _request()
     clicked = request.get("msg_type") == "comm_msg"
     return clicked or bool(request.get("content", {}).get("allow_stdin"))
+
+
+def served() -> bool:
+    """Whether Voilà shows this notebook as a web page."""
+    return "VOILA_PREHEAT" in os.environ
+
+
+def variables() -> dict[str, Any] | None:
+    shell = get_ipython()
+    return None if shell is None else shell.user_ns
 
 
 def updates_from_threads() -> bool:
@@ -48,44 +54,6 @@ def replace_earlier(view: View) -> None:
             earlier._discard()
         _made_by[cell] = request["header"]["msg_id"], weakref.WeakSet()
     _made_by[cell][1].add(view)
-
-
-def bundle(widget: w.Widget, view: View, *, picture: bool) -> dict[str, Any]:
-    found = {
-        "text/plain": repr(view),
-        WIDGET: {"version_major": 2, "version_minor": 0, "model_id": widget.model_id},
-    }
-    if picture and (png := view._png()):
-        found["image/png"] = base64.b64encode(png).decode()
-    return found
-
-
-class Snapshot:
-    """A picture of the view that follows it, for readers without a kernel.
-
-    Updating an output redraws it, which would end a drag. So the picture has an output of its own, in which a
-    live notebook shows an empty widget instead.
-    """
-
-    def __init__(self, view: View) -> None:
-        self._view, self.blank = view, w.Box(layout={"display": "none"})
-        self._handle = display(bundle(self.blank, view, picture=False), raw=True, display_id=True)
-        self._timer: threading.Timer | None = None
-
-    def schedule(self) -> None:
-        """Drawing takes a while, so it waits until the user has stopped."""
-        self.cancel()
-        self._timer = threading.Timer(_QUIET_SECONDS, self.take)
-        self._timer.daemon = True
-        self._timer.start()
-
-    def take(self) -> None:
-        if self._view.comm is not None and not self._view.state.busy:
-            self._handle.update(bundle(self.blank, self._view, picture=True), raw=True)
-
-    def cancel(self) -> None:
-        if self._timer is not None:
-            self._timer.cancel()
 
 
 def owned(holder: Any, seen: set[int]) -> Iterator[w.Widget]:

@@ -24,11 +24,24 @@ _CHOSEN = "These edges were chosen by looking at the same replicates, so take th
 
 
 class Test(View):
-    """The test of H0: Σ = I/4, with its null distribution. `result` is the test on the screen (seed 0)."""
+    """The test of whether the edges are fair coins, H0: Σ = I/4. `result` is the one shown (seed 0).
+
+    Parameters
+    ----------
+    source : Ensemble or view, optional
+        What to show, or a view whose ensemble, selection and threshold to share.
+    statistic : {"total", "generalized", "frobenius"}
+        The measure to test.
+    method : str
+        How to find the null distribution, as in `Ensemble.max_entropy_test`.
+    """
 
     __test__ = False  # pytest would collect it wherever it is imported
-    _title = "Test against chance"
-    _guide = "If the edges were coin flips, the observed statistic would fall within the blue."
+    _title = "Test against fair coins"
+    _guide = (
+        "If the edges were fair coins, the statistic would fall within the blue. That is all it tests: "
+        "networks learned from pure noise can fall outside too."
+    )
     _follows = ("ensemble", "selection", "busy")
     _panel_size = (6, 3.7)
 
@@ -71,7 +84,7 @@ class Test(View):
     def _present(self, result: EntropyTest, chosen: bool) -> None:
         self.result = result
         cautions = [*result.warnings, *[_CHOSEN] * chosen]
-        self._words.value = _parts.text(result.conclusion, "lead") + _parts.texts(cautions, "warning")
+        self._words.value = _parts.text(result.conclusion, "lead") + _parts.warnings(cautions)
         self._box.show(null_chart(result))
         self._slot.children = [self._box]
         self._retake()

@@ -27,9 +27,9 @@ class Scripted(anywidget.AnyWidget):
 
     picture = tl.Any(None).tag(sync=True)
 
-    def __init__(self, script: str) -> None:
+    def __init__(self, script: str, **traits: Any) -> None:
         self._esm = _bundle(f"{script}.js")
-        super().__init__()
+        super().__init__(**traits)
 
     def draw(self, arrays: dict[str, Any], **plain: Any) -> None:
         packed = {name: np.asarray(array, "<f4").tobytes() for name, array in arrays.items()}

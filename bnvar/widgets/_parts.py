@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any, TypeVar
 
 import ipywidgets as w
+
+from bnvar.widgets._wording import on_screen
 
 _W = TypeVar("_W", bound=w.DOMWidget)
 
@@ -24,10 +26,13 @@ def columns(*children: w.Widget) -> w.HBox:
     return classed(w.HBox(children), "columns")
 
 
-def button(text: str, action: Callable[[], None], tooltip: str = "") -> w.Button:
-    made = w.Button(description=text, tooltip=tooltip or text)
-    made.on_click(lambda _: action())
-    return made
+def tight(*children: w.Widget) -> w.HBox:
+    return classed(w.HBox(children), "tight")
+
+
+def cancel_or_resume(button: w.Button, busy: bool, stopped: bool) -> None:
+    button.description = button.tooltip = "Resume" if stopped else "Cancel"
+    button.disabled = not (busy or stopped)
 
 
 def show(widget: w.DOMWidget, visible: object) -> None:
@@ -47,6 +52,28 @@ def offer(widget: Any, options: Sequence[tuple[str, Any]], value: Any) -> None:
         widget.value = value
 
 
+class Ladder(w.SelectionSlider):
+    """A slider over round numbers, about evenly spaced on a log scale.
+
+    The browser blanks the readout of a slider that has one position, or is past its last: this has neither.
+    """
+
+    def __init__(self, description: str) -> None:
+        super().__init__(options=[0, 1], description=description, _dom_classes=["bnvar-ladder"])
+
+    def offer(self, low: int, high: int, value: int, also: int) -> None:
+        round_numbers = {int(f * 10**p) for p in range(9) for f in (1, 1.5, 2, 3, 4, 5, 7)}
+        rungs = sorted({n for n in round_numbers if low <= n <= high} | {value, also})
+        self.disabled = len(rungs) == 1
+        offer(self, [(f"{n:,}", n) for n in rungs * (1 + self.disabled)], value)
+
+    def set_state(self, sync_data: dict[str, Any]) -> None:
+        if sync_data.get("index", 0) in range(len(self.options)):
+            super().set_state(sync_data)
+        else:  # it was moved just as the rungs changed
+            self.send_state("index")
+
+
 def text(content: object, style: str = "note") -> str:
     return f'<div class="bnvar-{style}">{escape(str(content))}</div>' if content else ""
 
@@ -55,9 +82,13 @@ def texts(contents: Iterable[object], style: str = "note") -> str:
     return "".join(text(content, style) for content in contents)
 
 
+def warnings(messages: Iterable[str]) -> str:
+    return texts(map(on_screen, messages), "warning")
+
+
 def failure(error: BaseException) -> str:
     expected = isinstance(error, ValueError | OSError) or type(error).__module__.startswith("bnvar")
-    return text(error if expected else f"{type(error).__name__}: {error}", "error")
+    return text(on_screen(str(error)) if expected else f"{type(error).__name__}: {error}", "error")
 
 
 def heading(title: str, guide: str) -> str:

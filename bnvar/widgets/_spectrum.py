@@ -16,7 +16,13 @@ from bnvar.widgets._view import View
 
 
 class Spectrum(View):
-    """The eigenvalues of Σ, the replicates on two components, the loadings, and a picked graph."""
+    """The eigenvalues of Σ, the replicates on two components, the loadings, and a picked graph.
+
+    Parameters
+    ----------
+    source : Ensemble or view, optional
+        What to show, or a view whose ensemble, selection and threshold to share.
+    """
 
     _title = "Spectrum"
     _guide = "A tall first bar means that many edges switch as one. Click a replicate to see its graph."
@@ -27,7 +33,7 @@ class Spectrum(View):
         self._values, self._scores = ChartBox(), ChartBox(pick=self._choose)
         self._loadings, self._note, self._picture = w.HTML(), w.HTML(), NetworkPicture(self.state)
         self._number = self._when(w.BoundedIntText(0, max=0, description="Replicate"), self._choose)
-        self._toggle = _parts.button(
+        self._toggle = self._button(
             "", lambda: self._choose(self._number.value if self.state.replicate is None else None)
         )
         self._graph = w.VBox()

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import dataclasses
 import threading
+import weakref
 from collections.abc import Iterable
 from typing import Any
 
+import networkx as nx
 import traitlets as tl
 
 from bnvar._checks import number
 from bnvar._edges.pairs import Edge, as_edges
+from bnvar._results.comparison import Comparison, members
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
 from bnvar.plot import _scenes
+from bnvar.widgets._table import Opened, Table
 
 LAID_OUT_FROM = 20
 """A live run's first replicates place the nodes, so that the layout does not depend on timing."""
@@ -29,12 +34,17 @@ class State(tl.HasTraits):
     busy = tl.Bool(False)
     _table = tl.Any(None)  # the Data view's `Table`
     _request = tl.Any(None)  # the Controls' `Request`
+    _opened = tl.Any(None)  # an `Opened` result, shown in place of a table
     _layouts = tl.Int(0)  # counts the changes of the layout
 
     def __init__(self, *, blocking: bool) -> None:
         super().__init__()
         self._lock, self._blocking = threading.RLock(), blocking
         self._places: _scenes.Placed | None = None
+        self._session: Any = None  # the Controls' `Session`
+        self._page: Any = None  # that of the view which made this state
+        self._snapshots: weakref.WeakSet[Any] = weakref.WeakSet()
+        self._adding = False  # whether Shift was down when a chart was last pressed
 
     @tl.validate("ensemble")
     def _check_ensemble(self, proposal: Any) -> Ensemble | None:
@@ -69,14 +79,30 @@ class State(tl.HasTraits):
             if self.replicate is not None and self.replicate >= len(ensemble or ()):
                 self.replicate = None
 
-    def _pick(self, edges: Iterable[Edge], adding: bool) -> None:
-        """With `adding`, an edge that is picked already is let go."""
-        picked, held = {frozenset(e): e for e in edges}, {frozenset(e): e for e in self.selection}
+    def _use(self, table: Table) -> None:
+        """Change the table. Read with other options, it keeps its truth."""
         with self._lock:
-            both = (held | picked).items()
-            self.selection = (
-                [e for key, e in both if (key in held) != (key in picked)] if adding else picked.values()
-            )
+            old = self._table
+            if old is not None and old.origin is table.origin and self.truth is not None:
+                graph = self.truth if isinstance(self.truth, nx.Graph) else nx.DiGraph(self.truth)
+                table = dataclasses.replace(table, truth=graph)
+            self._show(None)
+            self._opened = self._request = None
+            self.truth = None if table.lacking_for_truth else table.truth
+            self._table = table
+
+    def _open(self, opened: Opened) -> None:
+        """Change to a finished result."""
+        with self._lock:
+            self._show(None)
+            self._opened = self._request = self._table = None
+            self.truth = getattr(opened.result, "truth", None)
+            (self._session.adopt if self._session else self._show)(foremost(opened.result))
+            self._opened = opened
+
+    def _pick(self, edges: Iterable[Edge], adding: bool) -> None:
+        with self._lock:
+            self.selection = {frozenset(e): e for e in [*self.selection * adding, *edges]}.values()
 
     def _placed(self) -> _scenes.Placed:
         if self._places is None:
@@ -90,3 +116,13 @@ class State(tl.HasTraits):
         with self._lock:
             self._places = _scenes.placed(self.ensemble)
             self._layouts += 1
+
+
+def foremost(result: Ensemble | Comparison) -> Ensemble:
+    """Of a comparison, the first learner at its largest sample size."""
+    if isinstance(result, Ensemble):
+        return result
+    first = result.labels[0]
+    return result[
+        first, max((size for label, size in members(result) if label == first), key=lambda s: s or 0)
+    ]

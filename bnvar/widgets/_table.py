@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import dataclasses
 import os
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
 from bnvar import examples
 from bnvar._data import Dataset
-from bnvar._errors import DataError
+from bnvar._errors import DataError, listing
 from bnvar._running.source import Source
 from bnvar.widgets import _notebook
 
@@ -18,12 +19,13 @@ EXAMPLE_ROWS = 1_000
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`origin` is what `Dataset` is given with these `options`, and `expression` how Python would name it."""
+    """`origin` is what `Dataset` is given with these `options`."""
 
     origin: Any
     name: str
-    expression: str
     options: dict[str, Any] = field(default_factory=dict)
+    example: str = ""
+    uploaded: bool = False
     model: Any = None
     truth: Any = None
     dataset: Dataset | None = None  # after an error, it holds what was found before it
@@ -31,9 +33,29 @@ class Table:
     error: Exception | None = None
 
     @property
-    def code(self) -> str:
-        options = "".join(f", {name}={value!r}" for name, value in self.options.items())
-        return f"bnvar.Dataset({self.expression}{options})" if options else self.expression
+    def path(self) -> str | None:
+        return os.fspath(self.origin) if isinstance(self.origin, str | os.PathLike) else None
+
+    @property
+    def labels(self) -> list[Hashable]:
+        """The columns that options can name."""
+        if isinstance(self.origin, Dataset):
+            return self.origin.frame.columns.tolist()
+        return list(getattr(self.dataset, "_labels", []))
+
+    @property
+    def lacking_for_truth(self) -> list[Hashable]:
+        """The nodes of the true network that are not in use."""
+        used = self.source.columns.labels if self.source else ()
+        return [node for node in (() if self.truth is None else self.truth) if node not in used]
+
+    @property
+    def notes(self) -> list[str]:
+        if self.source is None:
+            return []
+        lacking = self.lacking_for_truth
+        aside = f"The true network is set aside, as it needs {listing(lacking)}."
+        return [*[aside] * bool(lacking), *self.source.notes]
 
     def read(self, **options: Any) -> Table:
         dataset, source, error = None, None, None
@@ -49,10 +71,22 @@ class Table:
         return dataclasses.replace(self, options=options, dataset=dataset, source=source, error=error)
 
 
+@dataclass(frozen=True, eq=False)
+class Opened:
+    """A finished `Ensemble` or `Comparison` that is shown in place of a table, and the file it came from."""
+
+    result: Any
+    path: str | None = None
+    uploaded: bool = False
+
+
+def is_saved_result(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".bnvar")
+
+
 def example(name: str) -> Table:
-    code = f"bnvar.examples.sample({name!r}, rows={EXAMPLE_ROWS}, seed=0)"
     frame = examples.sample(name, rows=EXAMPLE_ROWS, seed=0)
-    return Table(frame, f"Example: {name}", code, truth=examples.network(name)).read()
+    return Table(frame, f"Example: {name}", example=name, truth=examples.network(name)).read()
 
 
 def first_table(data: Any, model: Any = None) -> Table:
@@ -60,10 +94,10 @@ def first_table(data: Any, model: Any = None) -> Table:
     if data is None and model is None:
         return example("asia")
     if isinstance(data, str | os.PathLike):
-        table = Table(data, os.path.basename(data), repr(os.fspath(data)), model=model)  # noqa: PTH119
+        table = Table(data, os.path.basename(data), model=model)  # noqa: PTH119
     else:
-        name, code = ("Simulated from the model", "None") if data is None else ("Your table", "data")
-        table = Table(data, name, code, model=model, truth=model)
+        name = "Simulated from the model" if data is None else "Your table"
+        table = Table(data, name, model=model, truth=model)
     table = table.read()
     if table.error and not (isinstance(table.error, DataError) and _notebook.attended()):
         raise table.error

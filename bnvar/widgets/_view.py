@@ -13,7 +13,7 @@ from bnvar._edges.pairs import Edge
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
 from bnvar.plot._figures import Panel, compose
-from bnvar.widgets import _notebook, _parts
+from bnvar.widgets import _notebook, _parts, _snapshot
 from bnvar.widgets._page import Page
 from bnvar.widgets._state import State
 from bnvar.widgets._worker import Worker
@@ -35,15 +35,26 @@ class View(w.VBox):
         else:
             state = State(blocking=not _notebook.updates_from_threads() if blocking is None else blocking)
             state.ensemble = source
-        self._snapshots: list[_notebook.Snapshot] = []
+        self._snapshots: list[_snapshot.Snapshot] = []
         self._workers: list[Worker] = []
         self.state: State = state
         outermost = [] if nested else ["bnvar", "mathjax_ignore", "tex2jax_ignore"]
         super().__init__(_dom_classes=["bnvar-view", f"bnvar-{type(self).__name__.lower()}-view", *outermost])
         self._page, self._message, self._body = None if nested else Page(), w.HTML(), w.VBox()
         self._awake, self._drawn, self._setting = not nested, None, False
-        if not nested:
+        if self._page is not None:
+            state._page = state._page or self._page
+            self._page.on_msg(self._hear_shift)
             _notebook.replace_earlier(self)
+            _snapshot.watch_boxes()
+
+    def _hear_shift(self, _page: Page, message: dict[str, bool], _buffers: Any) -> None:
+        self.state._adding = message["adding"]
+
+    @property
+    def _outlet(self) -> Page:
+        """For downloads and the clipboard."""
+        return self._page or self.state._page
 
     def _build(self, *widgets: w.Widget) -> None:
         top = [w.HTML(_parts.heading(self._title, self._guide))] if self._title else []
@@ -73,7 +84,7 @@ class View(w.VBox):
 
     @property
     def threshold(self) -> float:
-        """The network shows the edges with a probability above this."""
+        """The network shows the edges whose probability is above this, and always those of probability 1."""
         return self.state.threshold
 
     @threshold.setter
@@ -134,23 +145,42 @@ class View(w.VBox):
         def changed(change: Any) -> None:
             with self.state._lock:
                 if not self._setting:
-                    try:
-                        (action or self._refresh)(change["new"])
-                    except ValueError as error:
-                        self._failed(error)
+                    self._act(action or self._refresh, change["new"])
 
         control.observe(changed, "value")
         return control
 
+    def _button(self, text: str, action: Callable[[], None], tooltip: str = "") -> w.Button:
+        button = w.Button(description=text, tooltip=tooltip or text)
+        button.on_click(lambda _: self._act(action))
+        return button
+
+    def _act(self, action: Callable[..., None], *arguments: Any) -> None:
+        """Do what the user asked. An error is shown until the next thing is asked, or the view is drawn."""
+        self._tell(None)
+        try:
+            action(*arguments)
+        except (ValueError, OSError) as error:
+            self._failed(error)
+
     def _failed(self, error: Exception) -> None:
-        self._message.value = _parts.failure(error)
+        self._tell(error)
+
+    def _tell(self, error: Exception | None) -> None:
+        self._message.value = "" if error is None else _parts.failure(error)
 
     def _worker(self) -> Worker:
         self._workers.append(Worker(self.state, self._failed))
         return self._workers[-1]
 
     def wait(self, timeout: float | None = None) -> bool:
-        """Until the work in the background is done. False if `timeout` seconds passed first."""
+        """Wait until the work in the background is done, and return whether it is.
+
+        Parameters
+        ----------
+        timeout : float, optional
+            The most seconds to wait. By default there is no limit.
+        """
         return all(worker.wait(timeout) for worker in self._workers)
 
     def _draw(self) -> None:
@@ -168,14 +198,19 @@ class View(w.VBox):
     def _figure(self) -> Any:
         with self.state._lock:
             panels = [] if self._needs_ensemble and self.state.ensemble is None else self._panels()
-        return compose(panels, size=self._panel_size) if panels else None
+            result = self._result()
+        return compose(panels, size=self._panel_size, of=result) if panels else None
+
+    def _result(self) -> Any:
+        """What the picture is of, for its caption."""
+        return self.state.ensemble if self._needs_ensemble else None
 
     def _png(self) -> bytes | None:
         figure = self._figure()
         return None if figure is None else figure._encoded("png", 100)
 
     def _retake(self) -> None:
-        for snapshot in self._snapshots:
+        for snapshot in list(self.state._snapshots):
             snapshot.schedule()
 
     def __repr__(self) -> str:
@@ -184,32 +219,26 @@ class View(w.VBox):
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         self.wait()
-        return _notebook.bundle(self, self, picture=True)
+        return _snapshot.still([self]) | _snapshot.live(self)
 
     def _ipython_display_(self) -> None:
         if self.comm is None:
             display({"text/plain": "This view is closed. Run the cell that made it again."}, raw=True)
-        elif not _notebook.attended():
-            display(_notebook.bundle(self, self, picture=self.state._blocking), raw=True)
         else:
-            display(_notebook.bundle(self, self, picture=False), raw=True)
-            self._snapshots.append(_notebook.Snapshot(self))
-            self._retake()
+            _snapshot.show(self)
 
     def _stop(self) -> None:
         with contextlib.suppress(ValueError):  # it was never built
             self.state.unobserve(self._changed)
         for worker in self._workers:
             worker.cancel()
-        for snapshot in self._snapshots:
-            snapshot.cancel()
 
     def close(self) -> None:
         """Stop all work, and free the widgets. `ensemble` stays."""
         if getattr(self, "comm", None) is None:
             return
         with self.state._lock:
-            for widget in [*_notebook.owned([self, *(s.blank for s in self._snapshots)], set())]:
+            for widget in [*_notebook.owned(self, set())]:
                 if isinstance(widget, View):
                     widget._stop()
                 w.Widget.close(widget)

@@ -5,14 +5,15 @@ import type { Context } from "./model";
 const PIECE = 2 ** 21;
 
 export default {
-  render({ model, el }: Context<{ picture: string }>): void {
+  render({ model, el }: Context<object>): void {
     const input = element("input", "");
     Object.assign(input, {
       type: "file",
       hidden: true,
       accept: ".csv,.tsv,.txt,.gz,.xlsx,.xlsm,.xls,.ods,.parquet,.sav,.dta,.bnvar",
     });
-    const button = element("button", "jupyter-button bnvar-primary", model.get("picture"));
+    const button = element("button", "jupyter-button bnvar-primary", "Upload a table…");
+    button.title = "A table, or a .bnvar file";
     button.onclick = () => input.click();
     input.onchange = async () => {
       const file = input.files?.[0];

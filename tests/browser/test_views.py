@@ -179,7 +179,7 @@ def test_comparison_convergence_and_test(dashboard, asia, ensemble):
     expect(view.locator("td:nth-child(3)")).to_have_text(list(map(figure, wanted.table().total)))
     expect(view).to_contain_text(wanted.difference(("hc", 400), ("tabu", 400), seed=0).conclusion)
 
-    lab.ask("Better than chance?")
+    lab.ask("Just coin flips?")
     expect(lab.view("test")).to_contain_text(ensemble.max_entropy_test(seed=0).conclusion)
     lab.choose("Method", "Asymptotic")
     lab.choose("Statistic", "Squared Frobenius norm")

@@ -112,8 +112,6 @@ export class Stage {
       held = { target: event.target as Element, x: event.clientX, y: event.clientY };
       area.setPointerCapture(event.pointerId);
     };
-    // JupyterLab would take a shift-click as selecting cells.
-    area.onmousedown = (event) => event.shiftKey && event.stopPropagation();
     area.onpointermove = (event) => {
       if (!held) return gestures.hover(event.target as Element, ...this.point(event));
       const [dx, dy] = [event.clientX - held.x, event.clientY - held.y];

@@ -1,0 +1,180 @@
+"""The Python call that gives what is on the screen, and runs as pasted into the same notebook."""
+
+from __future__ import annotations
+
+import ast
+import filecmp
+import itertools
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import bnvar
+from bnvar._data import Dataset
+from bnvar._model.pgmpy import to_pgmpy
+from bnvar._results.comparison import Comparison, members
+from bnvar._results.ensemble import Ensemble
+from bnvar._running.source import Source
+from bnvar.learners._base import LEARNERS, Learner
+from bnvar.learners._foreign import Estimator, Function
+from bnvar.widgets import _notebook
+from bnvar.widgets._state import State
+from bnvar.widgets._table import EXAMPLE_ROWS, Table
+
+
+class Call:
+    """`code` is an expression for the comparison, if one is given, or else for the state's ensemble.
+
+    What has no name in the notebook is given one, and an upload is copied beside it: `notes` say so.
+    """
+
+    def __init__(self, state: State, comparison: Comparison | None = None) -> None:
+        self._state, self._variables = state, _notebook.variables()
+        self.notes: list[str] = []
+        with state._lock:
+            self.code = self._bootstrap() if comparison is None else self._compare(comparison)
+
+    @property
+    def cell(self) -> str:
+        imported = self._variables is None or self._variables.get("bnvar") is bnvar
+        return self.code if imported else f"import bnvar\n{self.code}"
+
+    def _bootstrap(self) -> str:
+        request, shown, session = self._state._request, self._state.ensemble, self._state._session
+        if request is None:
+            whole = session and session.whole
+            return f"{self._result(whole or shown)}.head({len(shown)})" if shown else ""
+        if shown is None or shown.settings is None:
+            settings, replicates = request.settings(), request.replicates
+        else:
+            settings, replicates = shown.settings, len(shown)
+        learner = self._learner(settings.learner or request.learner)
+        return (
+            f"bnvar.bootstrap({self._data(request.source)}, {learner}, "
+            f"replicates={replicates}, sample_size={settings.sample_size}, {self._draws(settings)})"
+        )
+
+    def _compare(self, comparison: Comparison) -> str:
+        if (request := self._state._request) is None:
+            return self._result(comparison)
+        ensembles: dict[Any, Any] = {label: one for (label, _), one in members(comparison).items()}
+        learners = ", ".join(
+            f"{label!r}: {self._learner(e.settings.learner)}" for label, e in ensembles.items()
+        )
+        first = ensembles[comparison.labels[0]]
+        return (
+            f"bnvar.compare({self._data(request.source)}, {{{learners}}}, replicates={len(first)}, "
+            f"sample_sizes={comparison.sample_sizes}, {self._truth()}{self._draws(first.settings)})"
+        )
+
+    def _draws(self, settings: Any) -> str:
+        table, network = self._state._table, self._state._request.source.model
+        model = (
+            ""
+            if network is None
+            else f"model={self._name(table.model if table else to_pgmpy(network), 'model')}, "
+        )
+        return f"resampling={settings.resampling!r}, {model}seed={settings.seed}"
+
+    def _truth(self) -> str:
+        table, truth = self._state._table, self._state.truth
+        if truth is None or (table and truth is table.model):
+            return ""
+        if table and table.example and truth is table.truth:
+            return f"truth=bnvar.examples.network({table.example!r}), "
+        arcs = list(getattr(truth, "edges", truth))
+        return f"truth={repr(arcs) if _literal(arcs) else self._name(truth, 'truth')}, "
+
+    def _result(self, result: Ensemble | Comparison) -> str:
+        role, opened = type(result).__name__.lower(), self._state._opened
+        if opened is None:
+            return self._name(result, role)
+        held = members(opened.result) if isinstance(opened.result, Comparison) else {}
+        index = "".join(f"[{key!r}]" for key, member in held.items() if member is result)
+        if not index and opened.result is not result:
+            return self._name(result, role)
+        if opened.path is None:
+            return self._name(opened.result, type(opened.result).__name__.lower()) + index
+        return f"bnvar.load({self._file(opened.path, opened.uploaded)}){index}"
+
+    def _learner(self, learner: Learner) -> str:
+        if isinstance(learner, Function):
+            usual = repr(learner) if isinstance(learner, Estimator) or learner.label.isidentifier() else None
+            return self._name(learner.source, "learner", usual)
+        kind, options = type(learner), learner._options()
+        if not _literal(options):
+            return self._name(learner, "learner")
+        if LEARNERS.get(learner.name) is kind and hasattr(bnvar.learners, kind.__name__):
+            return f"bnvar.learners.{learner!r}" if options else repr(learner.name)
+        known = self._variables is None or self._variables.get(kind.__name__) is kind
+        return repr(learner) if known else self._name(learner, "learner")
+
+    def _data(self, source: Source) -> str:
+        table = self._state._table
+        if source.table is None:
+            return "None"
+        if table is None:
+            return self._lost_data(source)
+        if not (_literal(table.options) and _gives(table, source)):  # it has changed since it was read
+            return self._name(table.dataset, "data")
+        if table.example:
+            origin = f"bnvar.examples.sample({table.example!r}, rows={EXAMPLE_ROWS}, seed=0)"
+        elif table.path:
+            origin = self._file(table.path, table.uploaded)
+        else:
+            origin = self._name(table.origin, "data")
+        options = "".join(f", {name}={value!r}" for name, value in table.options.items())
+        return f"bnvar.Dataset({origin}{options})" if options else origin
+
+    def _lost_data(self, source: Source) -> str:
+        """An ensemble holds its table's cells, but not the object that they came from."""
+        columns = source.columns
+        for name, held in list((self._variables or {}).items()):
+            alike = isinstance(held, pd.DataFrame | Dataset) and len(held) == source.rows
+            if alike and not name.startswith("_") and _gives(Table(held, name), source):
+                return name
+        frame = source.require_table().frame(slice(None), np.arange(len(columns)))
+        return self._name(Table(frame, "").read(continuous=columns.named(columns.continuous)).dataset, "data")
+
+    def _name(self, value: Any, role: str, usual: str | None = None) -> str:
+        """Outside a notebook there are no variables to look in, so it gets the usual name."""
+        if (variables := self._variables) is None:
+            return usual or role
+        for name in [role, *variables]:
+            if variables.get(name) is value and not name.startswith("_"):
+                return name
+        names = (f"bnvar_{role}{i if i > 1 else ''}" for i in itertools.count(1))
+        variables[name := next(name for name in names if name not in variables)] = value
+        self.notes.append(f"No variable held this {role}, so it is now {name}, until the kernel restarts.")
+        return name
+
+    def _file(self, path: str, uploaded: bool) -> str:
+        if not uploaded:
+            return repr(path)
+        name = Path(path).name
+        if _notebook.served():  # the folder is the server's, and all visitors share it
+            self.notes.append(f"Run this in the folder that holds your {name}.")
+            return repr(name)
+        stem, dot, endings = name.partition(".")
+        copies = (Path(f"{stem}-{i}{dot}{endings}" if i > 1 else name) for i in itertools.count(1))
+        copy = next(copy for copy in copies if not os.path.lexists(copy) or filecmp.cmp(path, copy, False))
+        if not copy.exists():
+            shutil.copyfile(path, copy)
+            self.notes.append(f"The upload was saved as {copy.resolve()}, so that the call finds it.")
+        return repr(copy.name)
+
+
+def _gives(table: Table, source: Source) -> bool:
+    found = table.read(**table.options).source
+    return found is not None and found.require_table().fingerprint() == source.require_table().fingerprint()
+
+
+def _literal(value: Any) -> bool:
+    try:
+        return bool(ast.literal_eval(repr(value)) == value)
+    except (ValueError, SyntaxError):
+        return False

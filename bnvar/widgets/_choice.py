@@ -1,0 +1,150 @@
+"""The learner that the user chose, and as much of it as a table can take."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+from bnvar._data.table import Columns
+from bnvar._errors import listing
+from bnvar.learners._base import LEARNERS, Directed, Learner
+from bnvar.learners._knowledge import Arc
+
+_KNOWLEDGE = ("required", "forbidden", "tiers")
+_FALLBACK = "hc"  # it takes every table
+
+
+@dataclass(frozen=True)
+class Rule:
+    """An arc that is required or forbidden; or, if not `directed`, an edge."""
+
+    kind: str
+    ends: Arc
+    directed: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.ends[0]} {'→' if self.directed else '–'} {self.ends[1]}"
+
+    def arcs(self, learner: Learner) -> list[Arc] | None:
+        """As this learner takes it, if it can."""
+        if not isinstance(learner, Directed):
+            return None if self.directed and self.kind == "forbidden" else [self.ends]
+        if self.directed:
+            return [self.ends]
+        return [self.ends, self.ends[::-1]] if self.kind == "forbidden" else None
+
+
+@dataclass(frozen=True)
+class Choice:
+    """All that was chosen. What the present learner or table cannot take is set aside, and comes back.
+
+    `options` are keyed by name and default: learners share an option only if both are the same.
+    """
+
+    bare: Learner
+    options: dict[tuple[str, Any], Any] = field(default_factory=dict)
+    rules: tuple[Rule, ...] = ()
+    tiers: dict[Hashable, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, learner: Learner) -> Choice:
+        directed, defaults = isinstance(learner, Directed), options_of(learner)
+        rules = []
+        for kind in ("required", "forbidden"):
+            arcs = dict.fromkeys(getattr(learner, kind, ()))
+            for u, v in list(arcs):
+                if (u, v) in arcs:
+                    rules.append(Rule(kind, (u, v), directed and (v, u) not in arcs))
+                    arcs.pop((v, u), None)
+        chosen = {(n, d): getattr(learner, n) for n, d in defaults.items() if getattr(learner, n) != d}
+        blank = {name: () for name in _KNOWLEDGE if hasattr(learner, name)}
+        tiers = {node: t for t, nodes in enumerate(getattr(learner, "tiers", ())) for node in nodes}
+        return cls(dataclasses.replace(learner, **defaults, **blank), chosen, tuple(rules), tiers)
+
+    def switched(self, bare: Learner) -> Choice:
+        return dataclasses.replace(self, bare=bare)
+
+    def with_option(self, name: str, default: Any, value: Any) -> Choice:
+        others = {key: held for key, held in self.options.items() if key != (name, default)}
+        return dataclasses.replace(
+            self, options=others | ({} if value == default else {(name, default): value})
+        )
+
+    def with_rule(self, rule: Rule) -> Choice:
+        """It takes the place of any other about the same two nodes."""
+        others = (other for other in self.rules if set(other.ends) != set(rule.ends))
+        return dataclasses.replace(self, rules=(*others, rule))
+
+    def without_rule(self, rule: Rule) -> Choice:
+        return dataclasses.replace(self, rules=tuple(other for other in self.rules if other != rule))
+
+    def with_tier(self, nodes: list[Hashable], tier: int | None) -> Choice:
+        others = {node: t for node, t in self.tiers.items() if node not in nodes}
+        return dataclasses.replace(self, tiers=others | ({} if tier is None else dict.fromkeys(nodes, tier)))
+
+    def fitted(self, columns: Columns) -> tuple[Learner, list[str]]:
+        """The learner to run on these columns, and a sentence for each kind of thing that was set aside."""
+        learner, notes = self.bare, []
+        if columns.kind not in learner.kinds:
+            learner = LEARNERS[_FALLBACK]()
+            notes.append(
+                f"{self.bare.title} cannot take a table of {columns.kind} columns, so {learner.title} "
+                "stands in for it. Change the columns under Data, or choose another Learner."
+            )
+        present, own = set(columns.labels), options_of(learner)
+        named = [*(node for rule in self.rules for node in rule.ends), *self.tiers]
+        if absent := list(dict.fromkeys(node for node in named if node not in present)):
+            notes.append(
+                f"Knowledge about {listing(absent)} is set aside, as the table has no such column in use."
+            )
+        wishes: list[tuple[str, dict[str, Any] | None]] = [
+            (f"{name} {value}".replace("_", " "), {name: value} if (name, default) in own.items() else None)
+            for (name, default), value in self.options.items()
+        ]
+        tiers = [
+            [n for n, t in self.tiers.items() if t == i and n in present]
+            for i in sorted({*self.tiers.values()})
+        ]
+        if any(tiers):
+            wishes.append(
+                ("the tiers", {"tiers": [*filter(None, tiers)]} if hasattr(learner, "tiers") else None)
+            )
+        for rule in self.rules:
+            if present.issuperset(rule.ends):
+                arcs = rule.arcs(learner) if hasattr(learner, rule.kind) else None
+                wishes.append((str(rule), None if arcs is None else {rule.kind: arcs}))
+        if unused := [words for words, change in wishes if change is None]:
+            notes.append(f"Set aside, since {learner.title} has no use for it: {'; '.join(unused)}.")
+        usable = [(words, change) for words, change in wishes if change is not None]
+        try:
+            return _changed(learner, [change for _, change in usable], columns), notes
+        except ValueError:  # find which are at fault
+            for words, change in usable:
+                try:
+                    learner = _changed(learner, [change], columns)
+                except ValueError as error:
+                    notes.append(f"Set aside: {words}. {error}")
+        return learner, notes
+
+
+def _changed(learner: Learner, changes: list[dict[str, Any]], columns: Columns) -> Learner:
+    options: dict[str, Any] = {}
+    for name, value in (item for change in changes for item in change.items()):
+        before = options.get(name, getattr(learner, name))
+        options[name] = [*before, *value] if name in _KNOWLEDGE else value
+    changed = dataclasses.replace(learner, **options)
+    changed._prepare(columns)
+    return changed
+
+
+def options_of(learner: Learner) -> dict[str, Any]:
+    """The default of each option that is a plain value."""
+    return {
+        option.name: option.default
+        for option in dataclasses.fields(learner)
+        if option.init
+        and isinstance(option.default, str | int | float | None)
+        and option.name not in _KNOWLEDGE
+    }

@@ -1,0 +1,122 @@
+"""Which learners and sample sizes a comparison on the screen is to hold."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import re
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from bnvar._drivers import comparing
+from bnvar._drivers.runs import Run, resume
+from bnvar._results.comparison import Comparison, members
+from bnvar._running.resampling import RESAMPLINGS
+from bnvar._running.source import Source
+from bnvar.learners._base import LEARNERS, Learner
+from bnvar.widgets._choice import Choice
+from bnvar.widgets._request import Request
+from bnvar.widgets._worker import Task
+
+_USUAL = {"discrete": "mmhc", "continuous": "mmhc", "mixed": "tabu"}
+# A comma marks thousands only where no size could end or begin: after a lone digit, or before a zero.
+_THOUSANDS = re.compile(r"(?<!\d)\d,\d{3}(?!\d)|\d,0\d\d(?!\d)")
+
+
+@dataclass(frozen=True)
+class Plan:
+    source: Source
+    learners: dict[Hashable, Learner]
+    sizes: list[int]
+    replicates: int
+    resampling: str
+    seed: int
+    truth: Any
+
+
+class Rivals:
+    """`others` stand beside the main learner, by label. One given by name shares the main one's knowledge."""
+
+    def __init__(self, others: dict[Hashable, Any] | None, sizes: list[int] | None) -> None:
+        self.others, self.sizes = others, sizes
+        self._runs: dict[Any, Run] = {}
+
+    def adopt(self, given: Comparison, *, learners: bool) -> None:
+        """Go on from a finished comparison if its data is at hand, so that nothing is run twice."""
+        with contextlib.suppress(ValueError):
+            self._runs = {key: resume(ensemble) for key, ensemble in members(given).items()}
+            self.sizes = given.sample_sizes
+            if learners:
+                self.others = {label: run.learner for (label, _), run in self._runs.items()}
+
+    def toggle(self, name: str, on: bool, request: Request) -> None:
+        kept = {label: other for label, other in self._others(request).items() if label != name}
+        self.others = kept | ({name: name} if on else {})
+
+    def _others(self, request: Request) -> dict[Hashable, Any]:
+        usual = _USUAL[request.source.columns.kind]
+        usual = "hc" if request.learner.name == usual else usual
+        return {usual: usual} if self.others is None else self.others
+
+    def plan(self, request: Request, truth: Any) -> tuple[Plan, list[str]]:
+        """What to run, and a sentence for each thing chosen that this table cannot take."""
+        columns, main = request.source.columns, request.learner
+        known, others, notes = Choice.of(main), {}, []
+        cap = {key: value for key, value in known.options.items() if key[0] == "max_parents"}
+        for label, other in self._others(request).items():
+            if isinstance(other, str):
+                choice = dataclasses.replace(known, bare=LEARNERS[other](), options=cap)
+            else:
+                choice = Choice.of(other)
+            if columns.kind in choice.bare.kinds:
+                others[label], aside = choice.fitted(columns)
+                notes += [f"{label}: {note}" for note in aside]
+            else:
+                notes.append(f"{label} is left out, as it cannot take a table of {columns.kind} columns.")
+        learners: dict[Hashable, Learner] = {} if main in others.values() else {main.label: main}
+        rows = request.source.rows or request.settings().sample_size
+        top = RESAMPLINGS[request.resampling].default_size(rows)
+        sizes = self.sizes or sorted({*(max(int(float(f"{top / d:.1g}")), 10) for d in (10, 5, 2)), top})
+        draws = request.replicates, request.resampling, request.seed
+        return Plan(request.source, learners | others, sizes, *draws, truth), notes
+
+    def compute(
+        self,
+        plan: Plan,
+        workers: int | None,
+        report: Callable[[int, int], None],
+        show: Callable[[Comparison], None],
+    ) -> Task:
+        """Each learner is shown as soon as all its sizes are finished."""
+        runs = comparing.plan(plan.source, plan.learners, plan.sizes, plan.resampling, plan.seed)
+        for key, run in runs.items():
+            runs[key] = next((kept for kept in self._runs.values() if kept.continues(run)), run)
+        self._runs, truth, each = runs, comparing.true_graph(plan.source, plan.truth), plan.replicates
+        ready = {}
+        for key, run in runs.items():
+            fresh = len(run.finished) < each
+            with contextlib.closing(run.advance(each, workers)) as steps:
+                for _ in steps:
+                    yield partial(
+                        report, sum(min(len(r.finished), each) for r in runs.values()), each * len(runs)
+                    )
+            ready[key] = run.ensemble(each)
+            if len(ready) == len(runs) or (fresh and len(ready) % (len(runs) // len(plan.learners)) == 0):
+                yield partial(show, Comparison(dict(ready), True, truth))
+
+
+def read_sizes(typed: str) -> list[int]:
+    """
+    >>> read_sizes("50,100,200"), read_sizes("500, 1,500; 10,000"), read_sizes("5,000 12,500")
+    ([50, 100, 200], [500, 1500, 10000], [5000, 12500])
+    """
+    grouped = _THOUSANDS.search(typed) is not None
+    sizes = []
+    for word in re.split(r"[\s;]+|,(?!\d{3}(?!\d))", typed):
+        whole = grouped and re.fullmatch(r"\d\d?,\d{3}", word)
+        sizes += re.sub(r"(?<=\b\d),|,(?=0)", "", word.replace(",", "") if whole else word).split(",")
+    if not all(size.isdecimal() for size in sizes if size):
+        raise ValueError(f"Sample sizes are whole numbers, such as 100 500 or 100, 500, not {typed!r}.")
+    return list(dict.fromkeys(int(size) for size in sizes if size))

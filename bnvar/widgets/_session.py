@@ -1,0 +1,212 @@
+"""The state machine behind the controls: what is wanted, what is running, and what reaches the screen."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import traitlets as tl
+
+from bnvar._checks import seed_or_drawn
+from bnvar._display import count
+from bnvar._drivers.runs import Run, check_running, resume
+from bnvar._kernels.jit import compiling
+from bnvar._results.ensemble import Ensemble
+from bnvar._running.settings import cautions
+from bnvar._running.source import Source
+from bnvar.learners._catalogue import as_learner
+from bnvar.widgets._choice import Choice
+from bnvar.widgets._request import SETTINGS, Request
+from bnvar.widgets._state import LAID_OUT_FROM, State
+from bnvar.widgets._worker import Task, Worker
+
+_PAUSE = 0.25  # between pictures of a run in progress
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int = 0
+    total: int = 0
+    busy: bool = False
+    compiling: bool = False
+    seconds: float | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def stopped(self) -> bool:
+        return not self.busy and self.done < self.total
+
+    def __str__(self) -> str:
+        whole = count(self.total, "replicate")
+        if self.busy:
+            return "Compiling, once…" if self.compiling else f"{self.done:,} of {whole}"
+        if self.stopped:
+            return f"Stopped at {self.done:,} of {self.total:,}"
+        return whole + (f" in {self.seconds:.2g} s" if self.seconds and self.seconds >= 0.01 else "")
+
+
+class Session(tl.HasTraits):
+    """Turns settings and tables into ensembles on a `State`. A form observes the three traits.
+
+    A call that raises has changed nothing. What goes wrong later, in the background, is put in `error`.
+    """
+
+    revision = tl.Int(0)  # counts the changes of `wanted` and `choice`
+    progress = tl.Any(Progress())
+    error = tl.Any(None)
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.state, self.wanted = state, dict(SETTINGS)
+        self.choice = Choice.of(as_learner(SETTINGS["learner"]))
+        self.whole: Ensemble | None = None  # one that cannot be extended
+        self.worker, self.untried = Worker(state, self._failed), True
+        self._source: Source | None = None
+        self._run: Run | None = None
+        self._aside: list[str] = []
+
+    def start(self, **settings: Any) -> None:
+        """Take up the state's ensemble or else its table, and from then on follow its table."""
+        if self.state.ensemble is not None:
+            self.adopt(self.state.ensemble, **settings)
+        else:
+            self._source = self.state._table and self.state._table.source
+            self.update(**settings)
+        self.state.observe(self._table_changed, "_table")
+        self.state._session = self
+
+    def stop(self) -> None:
+        self.worker.cancel()
+        with contextlib.suppress(ValueError):  # it never started
+            self.state.unobserve(self._table_changed, "_table")
+        self.state.busy = False
+
+    def adopt(self, ensemble: Ensemble, **settings: Any) -> None:
+        """Show this ensemble, and go on from it."""
+        with self.state._lock:
+            self.state._show(ensemble)
+            self._run, self._source, self.whole = None, None, ensemble
+            found: dict[str, Any] = {"replicates": len(ensemble)}
+            with contextlib.suppress(
+                ValueError
+            ):  # without its data or its learner, it can only be cut shorter
+                self._run = run = resume(ensemble)
+                self._source, self.whole = run.source, None
+                found |= {n: getattr(run.settings, n) for n in ("sample_size", "resampling", "seed")}
+                found["learner"] = run.learner
+        self.update(**(found | settings))
+
+    def update(self, **settings: Any) -> None:
+        """Change some settings exactly as given, and run."""
+        if unknown := [name for name in settings if name not in SETTINGS]:
+            raise TypeError(f"There is no setting {unknown[0]!r}. The settings are {', '.join(SETTINGS)}.")
+        if self.whole and (fixed := [name for name in settings if name not in ("replicates", "workers")]):
+            raise ValueError(f"This ensemble came without its data, so {fixed[0]} cannot change.")
+        if "learner" not in settings:
+            return self._ask(settings, self.choice)
+        learner = as_learner(settings["learner"])
+        self._ask(settings | {"learner": learner}, Choice.of(learner), strict=True)
+
+    def choose(self, choice: Choice) -> None:
+        """Run as much of this learner as the table takes."""
+        self._ask({}, choice)
+
+    def resample(self, resampling: str) -> None:
+        self._ask({"resampling": resampling}, self.choice, resize=True)
+
+    def cancel(self) -> None:
+        """Stop, and keep the replicates that are finished."""
+        with self.state._lock:
+            self.worker.cancel()
+            run, request = self._run, self.state._request
+            if request is not None:
+                begun = run and run.finished and run.continues(request.run())
+                self._finish(run.ensemble(request.replicates) if run and begun else None)
+
+    def _table_changed(self, change: Any) -> None:
+        self._source, self.whole, self._run = change["new"] and change["new"].source, None, None
+        self.state._show(None)
+        try:
+            self._ask({}, self.choice, resize=True)
+        except ValueError as error:
+            self.state._request = None
+            self.worker.cancel()
+            self._failed(error)
+
+    def _ask(
+        self, settings: dict[str, Any], choice: Choice, strict: bool = False, resize: bool = False
+    ) -> None:
+        with self.state._lock:
+            wanted, source, request = self.wanted | settings, self._source, None
+            wanted |= {"learner": as_learner(wanted["learner"]), "seed": seed_or_drawn(wanted["seed"])}
+            check_running(wanted["replicates"], wanted["workers"], None)
+            aside: list[str] = []
+            if source is not None:
+                if not strict:
+                    wanted["learner"], aside = choice.fitted(source.columns)
+                if resize:
+                    aside += _resize(source, wanted)
+                request = Request(source, **wanted)
+                wanted["resampling"] = request.run().settings.resampling
+            elif self.whole is not None:
+                self.state._show(self.whole.head(wanted["replicates"]))
+            self.worker.cancel()
+            self.wanted, self.choice, self._aside, self.error = wanted, choice, aside, None
+            self.state.busy, self.state._request = request is not None, request
+            self.revision += 1
+            self._report(len(self.state.ensemble or ()) if request is None else 0)
+        if request:
+            self.worker.submit(self._compute(request))
+
+    def _report(self, done: int, seconds: float | None = None) -> None:
+        busy, own = (
+            self.state.busy,
+            self._run.notes if self._run else self.whole.warnings if self.whole else (),
+        )
+        notes = (*self._aside, *own)
+        self.progress = Progress(done, self.wanted["replicates"], busy, busy and compiling(), seconds, notes)
+
+    def _compute(self, request: Request) -> Task:
+        began, total, run = time.monotonic(), request.replicates, self._run
+        if run is None or not run.continues(request.run()):
+            earlier, run = run, request.run()
+            run.pairs = earlier.pairs if earlier and earlier.source is run.source else run.pairs
+            yield partial(setattr, self, "_run", run)
+        due, shown = began + _PAUSE, 0
+        with contextlib.closing(run.advance(total, request.workers)) as steps:
+            for _ in steps:
+                done, now = min(len(run.finished), total), time.monotonic()
+                yield partial(self._report, done)
+                if now >= due and shown < done < total and (done >= LAID_OUT_FROM or now > began + 2):
+                    yield partial(self.state._show, run.ensemble(done))
+                    shown, due = done, time.monotonic() + max(_PAUSE, 5 * (time.monotonic() - now))
+        yield partial(self._finish, run.ensemble(total), time.monotonic() - began)
+
+    def _finish(self, ensemble: Ensemble | None, seconds: float | None = None) -> None:
+        self.untried = False
+        with self.state.hold_trait_notifications():
+            self.state._show(ensemble)
+            self.state.busy = False
+        self._report(len(ensemble or ()), seconds)
+
+    def _failed(self, error: Exception) -> None:
+        self.error = error
+        self._finish(getattr(error, "ensemble", None))
+
+
+def _resize(source: Source, wanted: dict[str, Any]) -> list[str]:
+    """Return to the usual sample size, and say so, if the chosen one no longer suits."""
+    size, request = wanted["sample_size"], Request(source, **wanted)
+    if size is None or source.rows is None:
+        return []
+    with contextlib.suppress(ValueError):
+        if not cautions(request.settings()):
+            return []
+    wanted["sample_size"] = None
+    usual = Request(source, **wanted).settings().sample_size
+    return [f"The sample size is now {usual:,}, as {size:,} does not suit this table and resampling."] * (
+        usual != size
+    )

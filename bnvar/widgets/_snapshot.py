@@ -1,0 +1,119 @@
+"""What a cell's output holds: the live widget, and its picture for whoever reads without the kernel."""
+
+from __future__ import annotations
+
+import base64
+import io
+import threading
+import uuid
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import ipywidgets as w
+import numpy as np
+import traitlets as tl
+from IPython import get_ipython
+from IPython.display import display
+from matplotlib.image import imread, imsave
+
+from bnvar.widgets import _notebook
+from bnvar.widgets._page import Scripted
+
+if TYPE_CHECKING:
+    from bnvar.widgets._view import View
+
+_QUIET_SECONDS = 1.0
+_LINE = "This is a picture of a live view. To bring it to life, install bnvar and choose Run ▸ Run All Cells."
+_NOTICE = {"text/plain": _LINE, "text/html": f"<small><em>{_LINE}</em></small>"}
+
+
+def live(widget: w.Widget) -> dict[str, Any]:
+    reference = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    return {"application/vnd.jupyter.widget-view+json": reference}
+
+
+def still(views: Sequence[View]) -> dict[str, str]:
+    """The pictures of the views, one below another."""
+    found = {"text/plain": "\n".join(map(repr, views))}
+    if pictures := [imread(io.BytesIO(png)) for view in views if (png := view._png())]:
+        width, buffer = max(picture.shape[1] for picture in pictures), io.BytesIO()
+        padded = [np.pad(p, [(0, 0), (0, width - p.shape[1]), (0, 0)], constant_values=1) for p in pictures]
+        imsave(buffer, np.vstack(padded), format="png", origin="upper", metadata={"Software": None})
+        found["image/png"] = base64.b64encode(buffer.getvalue()).decode()
+    return found
+
+
+def show(widget: w.Widget) -> None:
+    """Display a view, or a box that holds some."""
+    views = list(_views_in(widget))
+    if _notebook.attended():
+        Snapshot(widget, views)
+    elif _notebook.served() or not all(view.state._blocking for view in views):
+        display({"text/plain": repr(widget), **live(widget)}, raw=True)
+    else:  # nobody is watching, and a widget in the output would hide the picture from later readers
+        display(_NOTICE, raw=True)
+        display(still(views), raw=True)
+
+
+def watch_boxes() -> None:
+    """A box does not ask its children how they want to be displayed, so IPython is told."""
+    if (shell := get_ipython()) is not None:
+        shell.display_formatter.ipython_display_formatter.for_type(w.Box, _show_box)
+
+
+def _show_box(box: w.Box) -> None:
+    if hasattr(box, "_ipython_display_"):
+        box._ipython_display_()
+    elif any(_views_in(box)):
+        show(box)
+    else:
+        raise NotImplementedError  # which tells IPython to display it as usual
+
+
+def _views_in(widget: w.Widget) -> Iterator[View]:
+    if hasattr(widget, "_png"):
+        yield from [widget] * (widget.comm is not None)
+    else:
+        for child in getattr(widget, "children", ()):
+            yield from _views_in(child)
+
+
+class Snapshot(Scripted):
+    """A picture that follows the views, in an output of its own where a live notebook shows nothing.
+
+    Updating the views' own output would redraw them, and end a drag. In JupyterLab, js/src/snapshot.ts has
+    the picture saved in place of both widgets. Other front ends get it as an update of the output.
+    """
+
+    stale = tl.Bool(True).tag(sync=True)
+    outputs = tl.Any().tag(sync=True)
+
+    def __init__(self, shown: w.Widget, views: list[View]) -> None:
+        own = uuid.uuid4().hex  # the script needs it from its start
+        super().__init__("snapshot", model_id=own, outputs=[shown.model_id, own])
+        self._timer = threading.Timer(0, self._take)
+        self._find_views = lambda: views  # not held directly: closing one view must not close the others
+        display(_NOTICE | live(shown), raw=True)
+        self._handle = display({"text/plain": ""} | live(self), raw=True, display_id=True)
+        for view in views:
+            view._snapshots.append(self)
+            view.state._snapshots.add(self)
+        self.schedule()
+
+    def schedule(self) -> None:
+        """Drawing takes a while, so it waits until the user has stopped."""
+        self._timer.cancel()
+        if self.comm is not None:
+            self.stale, self._timer = True, threading.Timer(_QUIET_SECONDS, self._take)
+            self._timer.daemon = True
+            self._timer.start()
+
+    def _take(self) -> None:
+        views, timer = self._find_views(), self._timer
+        if self.comm is None or any(view.state.busy for view in views):
+            return
+        picture = still(views)
+        if timer is self._timer and self.comm is not None:  # or else the views changed meanwhile
+            self._handle.update(picture | live(self), raw=True)
+            with self.hold_sync():
+                self.picture, self.stale = picture, False
