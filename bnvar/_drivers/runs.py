@@ -15,7 +15,6 @@ from bnvar._checks import whole
 from bnvar._display import count
 from bnvar._drivers.checkpoint import Checkpoint
 from bnvar._drivers.errors import Interrupted, ReplicateError
-from bnvar._drivers.progress import Progress
 from bnvar._edges.contents import Contents
 from bnvar._edges.pairs import Pairs
 from bnvar._errors import warn
@@ -25,6 +24,7 @@ from bnvar._results.ensemble import Ensemble
 from bnvar._running import threads
 from bnvar._running.job import Outcome, Replicates
 from bnvar._running.ledger import Failure
+from bnvar._running.progress import Progress
 from bnvar._running.remote import check_executor
 from bnvar._running.settings import Settings, cautions, settle, way_of
 from bnvar._running.source import Source

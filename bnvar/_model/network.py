@@ -2,32 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from bnvar._data.table import Columns, Table
 from bnvar._kernels.forward import SPARE, Flat, forward
 from bnvar._labels import from_json, to_json
-
-
-class Family(NamedTuple):
-    """A node given its parents.
-
-    `table` has a row for each configuration of `discrete`, the last running fastest.
-
-    For a discrete node the row holds the probabilities of its levels. For a continuous one it holds the
-    intercept, a coefficient for each of `continuous`, and the standard deviation.
-    """
-
-    discrete: tuple[int, ...]
-    continuous: tuple[int, ...]
-    table: np.ndarray
+from bnvar._model.family import Family
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +24,42 @@ class Network:
     families: Sequence[Family]
 
     def draw(self, size: int, random: np.random.Generator) -> Table:
+        if self.logistic:
+            cells = self.weighted_draw(size, random, {})[0]
+            continuous = self.columns.continuous
+            return Table(self.columns, cells[~continuous].astype(np.uint16), cells[continuous].T.copy())
         discrete = int(np.count_nonzero(self.columns.levels))
-        continuous = len(self.columns) - discrete
         raw = random.bit_generator.random_raw(-(-discrete * size // 2))
         uniform = raw.view(np.uint32)[: discrete * size].reshape(discrete, size)
-        normal = random.standard_normal((continuous, size))
-        codes, values = np.empty((discrete, size), np.uint16), np.empty((size, continuous))
+        normal = random.standard_normal((len(self.columns) - discrete, size))
+        codes, values = np.empty((discrete, size), np.uint16), np.empty((size, len(normal)))
         forward(self._flat, uniform, normal, np.empty(size, np.uint32), codes, values)
         return Table(self.columns, codes, values)
+
+    @property
+    def logistic(self) -> bool:
+        """Whether some discrete node has a continuous parent."""
+        return any(own and f.continuous for own, f in zip(self.columns.levels, self.families, strict=True))
+
+    def weighted_draw(
+        self, size: int, random: np.random.Generator, evidence: Mapping[int, float]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Node × row with the evidence held fixed, and each row's log-likelihood of the evidence."""
+        levels, cells, likelihood = self.columns.levels, np.empty((len(self.columns), size)), np.zeros(size)
+        noise = np.empty_like(cells)
+        noise[self.columns.canonical] = random.standard_normal(cells.shape)
+        for v in self.order:
+            law = self.families[v].law(v, levels, cells)
+            if v in evidence and levels[v]:
+                likelihood += np.log(law[int(evidence[v])].clip(1e-300))
+            elif v in evidence:
+                likelihood -= np.log(law[1]) + ((evidence[v] - law[0]) / law[1]) ** 2 / 2
+            elif levels[v]:
+                cells[v] = (special.ndtr(noise[v]) > law.cumsum(axis=0)[:-1]).sum(axis=0)
+            else:
+                cells[v] = law[0] + law[1] * noise[v]
+            cells[v] = evidence.get(v, cells[v])
+        return cells, likelihood
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         table = self.draw(rows, np.random.default_rng(seed))
@@ -54,6 +70,11 @@ class Network:
         graph = nx.empty_graph(len(self.columns), nx.DiGraph)
         graph.add_edges_from((u, v) for v, f in enumerate(self.families) for u in f.discrete + f.continuous)
         return graph
+
+    @cached_property
+    def order(self) -> list[int]:
+        """Parents first."""
+        return list(nx.topological_sort(self.graph()))
 
     def arranged(self, labels: Sequence[Any]) -> Network:
         """The same network with its nodes in this order."""
@@ -91,8 +112,11 @@ class Network:
             for v in nodes
         ]
         for own, (discrete, continuous, table) in zip(columns.levels, families, strict=True):
-            shape = (columns.levels[list(discrete)].prod(), own or len(continuous) + 2)
-            if table.shape != shape or columns.levels[list(continuous)].any() or (own and continuous):
+            shape = (
+                columns.levels[list(discrete)].prod(),
+                own * (len(continuous) + 1) or len(continuous) + 2,
+            )
+            if table.shape != shape or columns.levels[list(continuous)].any():
                 raise ValueError("a table of the model does not match its parents")
         return cls(columns, families)
 
@@ -109,7 +133,7 @@ class Network:
             for family, continuous in zip(self.families, columns.continuous, strict=True)
         ]
         return Flat(
-            np.array(list(nx.topological_sort(self.graph())), np.int64),
+            np.array(self.order, np.int64),
             columns.levels,
             columns.place,
             noise,

@@ -9,7 +9,8 @@ import pandas as pd
 
 from bnvar._data.table import Columns
 from bnvar._errors import listing
-from bnvar._model.network import Family, Network
+from bnvar._model.family import Family
+from bnvar._model.network import Network
 
 
 def from_pgmpy(model: Any) -> Network:
@@ -40,7 +41,7 @@ def from_pgmpy(model: Any) -> Network:
     return Network(Columns(tuple(index), levels), families)
 
 
-def to_pgmpy(network: Network) -> Any:
+def to_pgmpy(network: Network, *, named_levels: bool = True) -> Any:
     """For a network whose nodes are all discrete or all continuous."""
     from pgmpy.factors.continuous import LinearGaussianCPD
     from pgmpy.factors.discrete import TabularCPD
@@ -54,7 +55,7 @@ def to_pgmpy(network: Network) -> Any:
     for label, (discrete, continuous, table) in zip(labels, network.families, strict=True):
         parents = [labels[u] for u in discrete + continuous]
         if label in names:
-            states = {node: names[node] for node in [label, *parents]}
+            states = {node: names[node] for node in [label, *parents] if named_levels}
             sizes = [len(names[u]) for u in parents]
             model.add_cpds(TabularCPD(label, len(names[label]), table.T, parents, sizes, states))
         else:

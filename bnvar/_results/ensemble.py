@@ -26,13 +26,14 @@ from bnvar._model.pgmpy import to_pgmpy
 from bnvar._results.analyses import Analyses
 from bnvar._results.consensus import oriented
 from bnvar._results.preview import preview
+from bnvar._results.usable import Usable
 from bnvar._running.settings import Settings
 from bnvar._running.source import Source
 from bnvar.learners._base import Directed
 from bnvar.learners._knowledge import Arcs, Knowledge
 
 
-class Ensemble(Report, Analyses):
+class Ensemble(Report, Analyses, Usable):
     """m graphs on the same nodes, seen through a set W of k pairs of nodes. It never changes.
 
     Get one from `bootstrap`, `load` or `Ensemble.from_graphs`.

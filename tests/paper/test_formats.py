@@ -15,7 +15,8 @@ import pytest
 from bnvar._data.table import Columns
 from bnvar._formats import graphs
 from bnvar._formats.bif import bif
-from bnvar._model.network import Family, Network
+from bnvar._model.family import Family
+from bnvar._model.network import Network
 
 LABELS = [
     *("age, in years", "µg/l", "café", "cafe", "Cafe", "年齢", 'say "hi"', "it's", "a\\", "a\\N", "bell\a"),

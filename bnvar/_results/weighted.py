@@ -1,0 +1,172 @@
+"""The weights of a result's edges, and the centrality of its nodes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bnvar import _limits
+from bnvar._checks import whole
+from bnvar._data.table import Table
+from bnvar._edges.pairs import Pairs
+from bnvar._errors import DataError
+from bnvar._results.reported import Reported
+from bnvar._results.stability import CentralityStability
+from bnvar._running.job import Outcome
+from bnvar._running.ledger import Failure
+from bnvar._running.progress import Progress
+from bnvar._running.remote import check_executor
+from bnvar._running.tasks import complete
+from bnvar._weights.centrality import DROPPED, INDICES, Dropping, agreement, centralities
+from bnvar._weights.edges import Edges
+from bnvar._weights.spread import interval, resampled_weights
+from bnvar.learners._catalogue import as_learner
+from bnvar.learners._resample import Resample
+
+FEWEST_RESAMPLES = 39  # with fewer, no two ranks hold 95%
+
+
+class Weighted(Reported):
+    def weights(
+        self,
+        threshold: float | None = None,
+        *,
+        data: Any = None,
+        resamples: int = 200,
+        progress: bool | None = None,
+    ) -> pd.DataFrame:
+        """Each edge's weight on the whole table, with a 95% interval for its value in the population.
+
+        A weight is the partial correlation of parent and child, given the child's other parents. The lasso
+        and the two correlation networks give their own estimates. An edge with a discrete end has a strength
+        from 0 to 1 on the same scale, and no sign. The interval takes the graph as given.
+
+        Parameters
+        ----------
+        threshold : float, optional
+            As in `consensus`, 0.5 by default. Without one, a graphical lasso has the edges that it finds on
+            the whole table, and an assessment its trusted ones.
+        data : Dataset, or anything that `Dataset` takes, optional
+            The table, which a loaded result lacks.
+        resamples : int
+            How many bootstrap resamples the intervals come from.
+        progress : bool, optional
+            Forces the bar on or off. By default it shows after two seconds.
+
+        Returns
+        -------
+        DataFrame
+            The strongest edge first: `source`, `target`, `weight`, `lower`, `upper`; whether it is `signed`
+            and `directed`; its `probability` in the replicates; and the nodes that were `given`.
+
+        Examples
+        --------
+        >>> import bnvar
+        >>> ensemble = bnvar.bootstrap(bnvar.examples.sample("sprinkler", rows=1000, seed=0), seed=0)
+        >>> list(ensemble.weights().columns[:5])
+        ['source', 'target', 'weight', 'lower', 'upper']
+        """
+        table, edges, weights = self._weighed(threshold, data)
+        lower, upper = interval(self._resampled(edges, table, resamples, progress))
+        pairs, (u, v) = self._contents.pairs, edges.ends
+        forward, backward = edges.arcs[u, v], edges.arcs[v, u]
+        given = [edges.describe_given(i, table.columns) for i in range(len(u))]
+        frame = Pairs(pairs.nodes, np.where(forward, u * pairs.n + v, v * pairs.n + u)).frame(
+            weight=weights,
+            lower=lower,
+            upper=upper,
+            signed=edges.signed(table.columns),
+            directed=forward != backward,
+            probability=self._contents.moments.p[pairs.locate(u, v)],
+            given=pd.Series(given, dtype=object).to_numpy(),
+        )
+        return frame.iloc[np.argsort(-np.abs(weights), kind="stable")].reset_index(drop=True)
+
+    def centrality(
+        self,
+        threshold: float | None = None,
+        *,
+        data: Any = None,
+        resamples: int = 200,
+        progress: bool | None = None,
+    ) -> pd.DataFrame:
+        """Each node's strength, expected influence, closeness and betweenness, with 95% intervals.
+
+        Strength sums the sizes of a node's `weights`, and expected influence sums them with their signs. On a
+        path, an edge has the length 1 / |weight| in either direction. The intervals take the graph as given;
+        `centrality_stability` does not.
+
+        Parameters
+        ----------
+        threshold, data, resamples, progress
+            As in `weights`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each node: `strength`, `strength_lower`, `strength_upper`, and so on for the others.
+        """
+        table, edges, weights = self._weighed(threshold, data)
+        draws = self._resampled(edges, table, resamples, progress)
+        ends = interval(np.array([centralities(edges.matrix(draw)) for draw in draws]))
+        found = np.stack([centralities(edges.matrix(weights)), *ends], axis=1)
+        names = [name + end for name in INDICES for end in ("", "_lower", "_upper")]
+        return pd.DataFrame(np.vstack(list(found)).T, self._contents.pairs.names.rename("node"), names)
+
+    def centrality_stability(
+        self,
+        threshold: float | None = None,
+        *,
+        data: Any = None,
+        learner: Any = None,
+        subsamples: int = 100,
+        workers: int | None = None,
+        executor: Any = None,
+        progress: bool | None = None,
+    ) -> CentralityStability:
+        """Drop from 5% to 75% of the cases, learn again, and see whether the same nodes stay central.
+
+        Parameters
+        ----------
+        threshold, data, progress
+            As in `weights`.
+        learner : optional
+            The result's own by default. Give it if it is one that a file cannot hold.
+        subsamples : int
+            How many for each of the ten shares dropped.
+        workers, executor
+            As in `bootstrap`.
+
+        Returns
+        -------
+        CentralityStability
+            Its `cs` holds the CS coefficient of each index.
+        """
+        total = whole("subsamples", subsamples, most=_limits.REPLICATES // len(DROPPED)) * len(DROPPED)
+        workers = None if workers is None else whole("workers", workers, most=4096)
+        check_executor(executor)
+        chosen = self._learner if learner is None else as_learner(learner)
+        if chosen is None:
+            raise ValueError("This learns the network again, but the result holds no learner. Pass learner=.")
+        table, edges, weights = self._weighed(threshold, data)
+        if len(table) < 20 or len(table.columns) < 3:
+            raise DataError("The stability of centrality needs at least 20 rows and 3 columns.")
+        job, bar = Dropping(chosen, chosen._prepare(table.columns), self._seed), Progress(total, progress)
+        finished: list[Outcome] = []
+        try:
+            complete(job, table, finished, total, bar, workers=workers, executor=executor)
+        except Failure as failure:
+            raise failure.cause from None
+        parts = np.array([outcome.value for outcome in finished])
+        return CentralityStability._of(agreement(centralities(edges.matrix(weights)), parts))
+
+    def _weighed(self, threshold: float | None, data: Any) -> tuple[Table, Edges, np.ndarray]:
+        table = self._table(data)
+        edges = self._edges_of(self._reported(threshold, table))
+        return table, edges, edges.weights(Resample._of_all_rows(table))
+
+    def _resampled(self, edges: Edges, table: Table, resamples: int, progress: bool | None) -> np.ndarray:
+        total = whole("resamples", resamples, least=FEWEST_RESAMPLES, most=_limits.REPLICATES)
+        return resampled_weights(edges, table, total, self._seed, progress)

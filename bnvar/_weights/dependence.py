@@ -1,0 +1,92 @@
+"""How strongly two columns depend on each other, given some others.
+
+Between continuous columns that is the partial correlation ρ. With a discrete end it is √(1 − exp(−2I)) for
+the conditional mutual information I (Linfoot, 1957), which is |ρ| for normal data. I is corrected for its
+bias, so it may fall below zero, and then so does the result.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import special
+
+from bnvar._data.table import Table
+from bnvar.learners._evaluation import correlation
+from bnvar.learners._resample import Resample
+
+_RIDGE = 1e-10  # for a column that is constant in a resample, or that others determine
+
+
+def dependence(resample: Resample, u: np.ndarray, v: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """For each pair. `given` is pair × node."""
+    table, columns = resample.table, resample.table.columns
+    if columns.kind == "continuous":
+        return _partial_correlations(correlation(resample), u, v, given)
+    codes, found = table.codes.take(resample.rows, axis=1), np.empty(len(u))
+    for i, others in enumerate(given):
+        nodes = [u[i], v[i], *np.flatnonzero(others)]
+        if columns.continuous[nodes].any():
+            found[i] = _linear(table, resample.rows, nodes)
+        else:
+            found[i] = from_information(_counted(codes[columns.place[nodes]], columns.levels[nodes]))
+    return found
+
+
+def from_information(information: np.ndarray | float) -> np.ndarray:
+    return np.sign(information) * np.sqrt(-np.expm1(-2 * np.abs(information)))
+
+
+def to_information(strength: np.ndarray) -> np.ndarray:
+    return -np.sign(strength) * np.log1p(-np.minimum(strength**2, 1 - 1e-12)) / 2
+
+
+def _partial_correlations(r: np.ndarray, u: np.ndarray, v: np.ndarray, given: np.ndarray) -> np.ndarray:
+    found, sizes = np.empty(len(u)), given.sum(axis=1)
+    for size in np.unique(sizes):
+        chosen = np.flatnonzero(sizes == size)
+        nodes = np.column_stack([u[chosen], v[chosen], given[chosen].nonzero()[1].reshape(len(chosen), size)])
+        p = np.linalg.inv(r[nodes[:, :, None], nodes[:, None, :]] + _RIDGE * np.eye(size + 2))
+        found[chosen] = -p[:, 0, 1] / np.sqrt(p[:, 0, 0] * p[:, 1, 1])
+    return found.clip(-1, 1)
+
+
+def _counted(codes: np.ndarray, levels: np.ndarray) -> float:
+    """I of the first two columns, from four entropies that each have Miller and Madow's correction."""
+    rows, state, size = codes.shape[1], np.zeros(codes.shape[1], np.int64), 1
+
+    def joined(state: np.ndarray, size: int, j: int) -> tuple[np.ndarray, int]:
+        state, size = state * levels[j] + codes[j], size * int(levels[j])
+        return (state, size) if size <= 4 * rows else (np.unique(state, return_inverse=True)[1], rows)
+
+    def entropy(state: np.ndarray) -> float:
+        """But for a constant, times the rows."""
+        counts = np.bincount(state)
+        return np.count_nonzero(counts) / 2 - special.xlogy(counts, counts).sum()
+
+    for j in range(2, len(codes)):
+        state, size = joined(state, size, j)
+    first, second = joined(state, size, 0), joined(state, size, 1)
+    both = joined(*first, 1)
+    return (entropy(first[0]) + entropy(second[0]) - entropy(both[0]) - entropy(state)) / rows
+
+
+def _linear(table: Table, rows: np.ndarray, nodes: list[int]) -> float:
+    """Of the first two nodes, with an indicator for each level of a discrete column but one."""
+    blocks = [_embedded(table, rows, node) for node in nodes]
+    x, k, m = np.hstack(blocks), blocks[0].shape[1], blocks[1].shape[1]
+    x -= x.mean(axis=0)
+    x /= np.linalg.norm(x, axis=0).clip(1e-150)
+    r = x.T @ x + _RIDGE * np.eye(x.shape[1])
+    left = np.linalg.inv(np.linalg.inv(r)[: k + m, : k + m])  # their covariance, given the others
+    if table.columns.continuous[nodes[:2]].all():
+        return left[0, 1] / np.sqrt(left[0, 0] * left[1, 1])
+    first, second, both = (np.linalg.slogdet(part)[1] for part in (left[:k, :k], left[k:, k:], left))
+    return float(from_information((first + second - both - k * m / len(x)) / 2))
+
+
+def _embedded(table: Table, rows: np.ndarray, node: int) -> np.ndarray:
+    place = table.columns.place[node]
+    if table.columns.continuous[node]:
+        return table.scaled[rows, place, None]
+    codes = table.codes[place, rows]
+    return (codes[:, None] == np.flatnonzero(np.bincount(codes))[1:]).astype(float)
