@@ -20,7 +20,7 @@ await build({
   splitting: true,
   format: "esm",
   target: "es2022",
-  external: ["@jupyterlab/*", "@lumino/*"],
+  external: ["@jupyterlab/*", "@lumino/*", "jszip"],
   define: { COURSE: JSON.stringify(JSON.stringify(lessons)) },
   plugins: [
     {

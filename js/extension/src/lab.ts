@@ -1,14 +1,16 @@
 /** The commands, and the places in JupyterLab that offer them. */
 import { ILayoutRestorer, type JupyterFrontEnd } from "@jupyterlab/application";
-import { ICommandPalette, InputDialog, showErrorMessage } from "@jupyterlab/apputils";
+import { ICommandPalette, showErrorMessage } from "@jupyterlab/apputils";
 import { PathExt } from "@jupyterlab/coreutils";
 import { IFileBrowserFactory } from "@jupyterlab/filebrowser";
 import { ILauncher } from "@jupyterlab/launcher";
+import { INotebookTracker } from "@jupyterlab/notebook";
 import { element } from "../../src/draw/dom";
+import { openLesson } from "./course";
 import { courseIcon, networkIcon } from "./icon";
 import styles from "./lab.css";
-import { isTable, stemOf } from "./names";
-import { confirmInstalled, dashboardNotebook, openCopy, run } from "./notebooks";
+import { exploreCode, isTable, stemOf } from "./names";
+import { create, notebookOf, open, start } from "./notebooks";
 import { addViewer } from "./viewer";
 
 const DASHBOARD = "bnvar:dashboard";
@@ -16,48 +18,37 @@ const COURSE = "bnvar:course";
 const EXPLORE = "bnvar:explore";
 
 export async function extend(app: JupyterFrontEnd): Promise<void> {
-  const [launcher, palette, browsers, restorer] = await Promise.all([
+  const [launcher, palette, browsers, restorer, notebooks] = await Promise.all([
     app.resolveOptionalService(ILauncher),
     app.resolveOptionalService(ICommandPalette),
     app.resolveOptionalService(IFileBrowserFactory),
     app.resolveOptionalService(ILayoutRestorer),
+    app.resolveOptionalService(INotebookTracker),
   ]);
   const browser = () => browsers?.tracker.currentWidget;
   const folder = (cwd: unknown) => (typeof cwd === "string" ? cwd : (browser()?.model.path ?? ""));
   const tables = () =>
     [...(browser()?.selectedItems() ?? [])].filter((item) => item.type !== "directory" && isTable(item.name));
+  const explore = async (where: string, stem: string, table?: string) => {
+    const code = exploreCode(table);
+    return open(app, await create(app, where, stem, notebookOf(code)), code);
+  };
+  notebooks?.forEach((panel) => void start(panel));
+  notebooks?.widgetAdded.connect((_, panel) => void start(panel));
 
   app.commands.addCommand(DASHBOARD, {
     label: (args) => (args.isPalette ? "New bnvar Dashboard" : "Dashboard"),
     caption: "See how stable a learned network is, on an example or on a table of your own",
     icon: (args) => (args.isPalette ? undefined : networkIcon),
-    execute: (args) =>
-      reporting(async () => {
-        const panel = await openCopy(app, folder(args.cwd), "dashboard", dashboardNotebook());
-        void run(panel);
-        return panel; // the launcher gives its tab to the widget that a command returns
-      }),
+    // The launcher gives its tab to the widget that a command returns.
+    execute: (args) => reporting(() => explore(folder(args.cwd), "dashboard")),
   });
 
   app.commands.addCommand(COURSE, {
     label: (args) => (args.isPalette ? "Open a bnvar Course Notebook…" : "Course"),
-    caption: "Open your own copy of one of the six course notebooks",
+    caption: "Open your own copy of one of the course notebooks",
     icon: (args) => (args.isPalette ? undefined : courseIcon),
-    execute: (args) =>
-      reporting(async () => {
-        const { lessons } = await import("./course");
-        const { value } = await InputDialog.getItem({
-          title: "The bnvar course",
-          label: "Open a copy of",
-          items: lessons.map(({ title }) => title),
-          okLabel: "Open",
-        });
-        const lesson = lessons.find(({ title }) => title === value);
-        if (!lesson) return undefined;
-        const panel = await openCopy(app, folder(args.cwd), lesson.stem, lesson.notebook);
-        void confirmInstalled(panel);
-        return panel;
-      }),
+    execute: (args) => reporting(() => openLesson(app, folder(args.cwd))),
   });
 
   app.commands.addCommand(EXPLORE, {
@@ -68,7 +59,7 @@ export async function extend(app: JupyterFrontEnd): Promise<void> {
       reporting(async () => {
         for (const { path, name } of tables()) {
           // The kernel starts in the notebook's folder, so the bare name finds the table.
-          void run(await openCopy(app, PathExt.dirname(path), stemOf(name), dashboardNotebook(name)));
+          await explore(PathExt.dirname(path), stemOf(name), name);
         }
       }),
   });

@@ -1,9 +1,8 @@
 /** The part of a .bnvar file that is meant for viewers: see docs/file-format.md. */
-import { strFromU8, unzipSync } from "fflate";
 import { at } from "../../src/draw/dom";
 import type { Edges, Layout } from "../../src/draw/scene";
 
-const FORMAT = 1;
+const FORMAT = 2;
 
 export interface PreviewEnsemble {
   label: string;
@@ -13,29 +12,29 @@ export interface PreviewEnsemble {
 }
 
 export interface Preview {
-  format: number;
   layout: Layout;
   ensembles: PreviewEnsemble[];
 }
 
-export function readPreview(file: Uint8Array, name: string): Preview {
-  let preview: Preview;
+/** Like `bnvar.load`, it refuses a file in which any part fails its checksum. */
+export async function readPreview(base64: string, name: string): Promise<Preview> {
+  const { default: JSZip } = await import("jszip");
   try {
-    const members = unzipSync(file, { filter: (member) => member.name === "preview.json" });
-    preview = JSON.parse(strFromU8(members["preview.json"] ?? new Uint8Array())) as Preview;
+    const archive = await JSZip.loadAsync(base64, { base64: true, checkCRC32: true });
+    const member = async (path: string) => JSON.parse((await archive.file(path)?.async("string")) ?? "");
+    if ((await member("manifest.json")).format <= FORMAT) return await member("preview.json");
   } catch (cause) {
-    throw new Error(`${name} is damaged, or is not a .bnvar file.`, { cause });
+    throw new Error(`${name} is damaged, or is not a .bnvar file. Use another copy, or save it again.`, {
+      cause,
+    });
   }
-  if (preview.format > FORMAT) {
-    throw new Error(`${name} was saved by a newer release of bnvar. Upgrade bnvar to open it.`);
-  }
-  return preview;
+  throw new Error(`${name} was saved by a newer release of bnvar. Upgrade bnvar to open it.`);
 }
 
-/** The edges above the threshold, weakest first, which is the order to draw them in. */
+/** The edges above the threshold or in every replicate; weakest first, which is the order to draw them in. */
 export function above(edges: Edges, threshold: number): Edges {
   const kept = Array.from(edges.value, (_, i) => i)
-    .filter((i) => at(edges.value, i) > threshold)
+    .filter((i) => at(edges.value, i) > threshold || edges.value[i] === 1)
     .reverse();
   const columns = Object.entries(edges).map(([name, column]) => [name, kept.map((i) => column[i])]);
   return Object.fromEntries(columns) as Edges;

@@ -1,79 +1,96 @@
-/** A .bnvar file, shown without a kernel. */
+/** A .bnvar file, shown without a kernel, and read again whenever it is rewritten. */
 import type { ILayoutRestorer, JupyterFrontEnd } from "@jupyterlab/application";
 import { WidgetTracker } from "@jupyterlab/apputils";
+import { PathExt } from "@jupyterlab/coreutils";
 import { ABCWidgetFactory, type DocumentRegistry, DocumentWidget } from "@jupyterlab/docregistry";
+import type { Contents } from "@jupyterlab/services";
+import { Poll } from "@lumino/polling";
 import { Widget } from "@lumino/widgets";
-import { at, element } from "../../src/draw/dom";
-import { NetworkDrawing } from "../../src/draw/network";
+import { element } from "../../src/draw/dom";
 import { networkIcon } from "./icon";
-import { above, type Preview, readPreview } from "./preview";
+import { readPreview } from "./preview";
+import { Summary } from "./summary";
 
 const FACTORY = "bnvar viewer";
 
 class Viewer extends Widget {
-  private drawing?: NetworkDrawing;
+  private readonly summary = new Summary();
+  private readonly watch: Poll;
+  private shown = "";
 
-  constructor(private readonly context: DocumentRegistry.Context) {
+  constructor(
+    private readonly context: DocumentRegistry.Context,
+    private readonly contents: Contents.IManager,
+  ) {
     super();
     this.addClass("bnvar");
     this.addClass("bnvar-viewer");
-    void context.ready.then(() => {
-      this.read();
-      context.model.contentChanged.connect(this.read, this);
+    // The server does not tell of a file that a kernel or another program writes.
+    this.watch = new Poll({
+      auto: false,
+      factory: () => this.refresh(),
+      frequency: { interval: 2000 },
+      standby: () => !this.isVisible || "when-hidden",
+    });
+    void context.ready.then(async () => {
+      await this.read();
+      await this.watch.start();
     });
   }
 
   override dispose(): void {
-    this.drawing?.dispose();
+    this.watch.dispose();
+    this.summary.dispose();
     super.dispose();
   }
 
-  private read(): void {
-    const name = this.context.path.split("/").pop() ?? "";
-    this.drawing?.dispose();
+  private get name(): string {
+    return PathExt.basename(this.context.path);
+  }
+
+  private async refresh(): Promise<void> {
+    const file = await this.contents.get(this.context.path, { content: false }).catch((error) => {
+      if (error.response?.status !== 404) throw error;
+      this.shown = "";
+      this.say(`${this.name} has been moved or deleted.`);
+    });
+    if (!file || version(file) === this.shown) return;
+    await this.context.revert();
+    await this.read();
+  }
+
+  private async read(): Promise<void> {
+    this.shown = version(this.context.contentsModel);
     try {
-      const bytes = Uint8Array.from(atob(this.context.model.toString()), (letter) => letter.charCodeAt(0));
-      this.present(readPreview(bytes, name), name);
+      this.summary.show(await readPreview(this.context.model.toString(), this.name), this.name);
+      if (!this.summary.nodes[0]?.parentNode) this.node.replaceChildren(...this.summary.nodes);
     } catch (error) {
-      this.node.replaceChildren(element("p", "bnvar-empty", (error as Error).message));
+      this.say((error as Error).message);
     }
   }
 
-  private present({ layout, ensembles }: Preview, name: string): void {
-    const [headline, picture, facts] = [element("h2", ""), element("div", ""), element("dl", "")];
-    const [threshold, readout] = [element("input", ""), element("output", "")];
-    Object.assign(threshold, { type: "range", min: 0, max: 1, step: 0.01, value: 0.2 });
-    const choice = element("select", "", ...ensembles.map(({ label }) => element("option", "", label)));
-    const tools = element("div", "bnvar-viewer-tools", element("label", "", "Threshold", threshold, readout));
-    if (ensembles.length > 1) tools.prepend(element("label", "", "Ensemble", choice));
-    const code = element("pre", "", `bnvar.explore(${JSON.stringify(name)})`);
-    const aside = element(
-      "aside",
-      "",
-      facts,
-      element("p", "", "To explore it, run this in a notebook beside it:"),
-      code,
-    );
-    this.node.replaceChildren(headline, tools, element("main", "", picture, aside));
-    const drawing = new NetworkDrawing(picture);
-    this.drawing = drawing;
-    const update = () => {
-      const shown = at(ensembles, choice.selectedIndex);
-      headline.textContent = shown.headline;
-      readout.value = threshold.valueAsNumber.toFixed(2);
-      facts.replaceChildren(
-        ...shown.summary.flatMap(([key, value]) => [element("dt", "", key), element("dd", "", value)]),
-      );
-      drawing.show({ layout, edges: above(shown.edges, threshold.valueAsNumber), legend: [] });
-    };
-    threshold.oninput = choice.onchange = update;
-    update();
+  private say(message: string): void {
+    this.node.replaceChildren(element("p", "bnvar-empty", message));
   }
 }
 
+function version(file: Omit<Contents.IModel, "content"> | null): string {
+  return JSON.stringify([file?.path, file?.last_modified]);
+}
+
 class Factory extends ABCWidgetFactory<DocumentWidget<Viewer>> {
+  constructor(private readonly contents: Contents.IManager) {
+    super({
+      name: FACTORY,
+      modelName: "base64",
+      readOnly: true,
+      fileTypes: ["bnvar"],
+      defaultFor: ["bnvar"],
+    });
+  }
+
   protected createNewWidget(context: DocumentRegistry.Context): DocumentWidget<Viewer> {
-    const widget = new DocumentWidget({ content: new Viewer(context), context });
+    const widget = new DocumentWidget({ content: new Viewer(context, this.contents), context });
     widget.title.icon = networkIcon;
     return widget;
   }
@@ -87,8 +104,7 @@ export function addViewer(app: JupyterFrontEnd, restorer: ILayoutRestorer | null
     fileFormat: "base64",
     icon: networkIcon,
   });
-  const types = { fileTypes: ["bnvar"], defaultFor: ["bnvar"] };
-  const factory = new Factory({ name: FACTORY, modelName: "base64", readOnly: true, ...types });
+  const factory = new Factory(app.serviceManager.contents);
   const tracker = new WidgetTracker<DocumentWidget<Viewer>>({ namespace: "bnvar-viewer" });
   factory.widgetCreated.connect((_, widget) => {
     widget.context.pathChanged.connect(() => void tracker.save(widget));
