@@ -58,6 +58,8 @@ _SOURCES = {
 def names() -> list[str]:
     """The names of the networks. `ecoli70` is Gaussian; the others are discrete.
 
+    Examples
+    --------
     >>> names()
     ['sprinkler', 'asia', 'sachs', 'child', 'insurance', 'alarm', 'hailfinder', 'ecoli70']
     """
@@ -67,6 +69,13 @@ def names() -> list[str]:
 def network(name: str) -> DiscreteBayesianNetwork | LinearGaussianBayesianNetwork:
     """The network with its parameters, as a pgmpy model that is yours to change.
 
+    Parameters
+    ----------
+    name : str
+        One of `names()`.
+
+    Examples
+    --------
     >>> sorted(network("sprinkler").edges)
     [('rain', 'sprinkler'), ('rain', 'wet'), ('sprinkler', 'wet')]
     """
@@ -74,7 +83,22 @@ def network(name: str) -> DiscreteBayesianNetwork | LinearGaussianBayesianNetwor
 
 
 def sample(name: str, *, rows: int = 1000, seed: int | None = None) -> pd.DataFrame:
-    """Independent rows drawn from the network. The same seed gives the same table."""
+    """Independent rows drawn from the network.
+
+    Parameters
+    ----------
+    name : str
+        One of `names()`.
+    rows : int
+        How many to draw.
+    seed : int, optional
+        The same seed gives the same table.
+
+    Examples
+    --------
+    >>> sample("asia", rows=200, seed=0).shape
+    (200, 8)
+    """
     from bnvar._model.pgmpy import from_pgmpy
 
     name, rows, seed = choice("name", name, names()), whole("rows", rows), seed_or_drawn(seed)
@@ -84,6 +108,13 @@ def sample(name: str, *, rows: int = 1000, seed: int | None = None) -> pd.DataFr
 def credit(name: str) -> str:
     """Where the network comes from, to cite when you use it.
 
+    Parameters
+    ----------
+    name : str
+        One of `names()`.
+
+    Examples
+    --------
     >>> credit("asia")
     'S. Lauritzen and D. Spiegelhalter (1988), ...'
     """

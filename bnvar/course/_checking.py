@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from numbers import Real
+
+import numpy as np
 
 from bnvar._checks import choice
 
@@ -20,8 +22,19 @@ class Incorrect(AssertionError):
 
 
 def check(exercise: str, answer: object, *context: object) -> None:
-    """Say that `answer` is right, or raise `Incorrect` with a hint. `context` is what the exercise is about.
+    """Say that `answer` is right, or raise `Incorrect` with a hint.
 
+    Parameters
+    ----------
+    exercise : str
+        Its number, such as "2.3".
+    answer : object
+        A number, a letter, a pair of nodes or a function, as the exercise asks.
+    *context : object
+        The results that the exercise is about, as its notebook passes them.
+
+    Examples
+    --------
     >>> check("2.3", "a")
     Traceback (most recent call last):
     bnvar.course._checking.Incorrect: ✗ Exercise 2.3: ...
@@ -45,26 +58,40 @@ def _is_blank(answer: object) -> bool:
 
 def number(answer: object, right: float, hint: str, slips: Iterable[tuple[float, str]] = ()) -> str | None:
     """Right to three significant figures, so that an answer worked out on paper passes."""
+    if isinstance(answer, str):
+        return "The answer should be a number, without quotes."
     if not isinstance(answer, Real) or isinstance(answer, bool):
-        return f"The answer should be one number, not a {type(answer).__name__}."
+        return f"The answer should be one number, and this is of the type {type(answer).__name__}."
     for value, response in [(right, None), *slips]:
         if math.isclose(float(answer), value, rel_tol=5e-3, abs_tol=1e-9):
             return response
+    if float(answer) in [float(f"{right:.{figures}g}") for figures in (1, 2)]:
+        return "That is rounded too far. Give three significant figures."
+    if 0 < right < 1 and math.isclose(float(answer), 100 * right, rel_tol=5e-3):
+        return "Give the number itself, not a percentage."
     return hint
 
 
-def option(answer: object, right: str, slips: Mapping[str, str]) -> str | None:
-    chosen = str(answer).strip().lower()
-    if chosen == right:
-        return None
-    return slips.get(chosen, "Answer with the letter of one option, in quotes.")
+def option(answer: object, right: str, slips: Mapping[str, str], otherwise: str) -> str | None:
+    chosen = str(answer).strip(" .()*").lower()
+    return None if chosen == right else slips.get(chosen, otherwise)
 
 
-def edge(answer: object, right: Iterable[Iterable[object]], hint: str) -> str | None:
-    """Any of the pairs in `right`, either way round."""
-    if not isinstance(answer, tuple | list | set | frozenset) or len(answer) != 2:
+def edge(answer: object, gaps: Mapping[tuple[object, object], float], least: float) -> str | None:
+    """Any pair whose gap in probability exceeds `least`, either way round and in any kind of container."""
+    ends = np.ravel(np.array(list(answer) if isinstance(answer, Set) else answer, dtype=object))
+    if len(ends) != 2:
         return 'The answer should be a pair of node names, such as ("one", "other").'
-    return None if set(map(str, answer)) in [set(map(str, pair)) for pair in right] else hint
+    named = {frozenset(map(str, pair)): gap for pair, gap in gaps.items()}
+    if unknown := [end for end in map(str, ends) if not any(end in pair for pair in named)]:
+        return f"No node is called {unknown[0]!r}. Check the spelling against the table's columns."
+    if (gap := named.get(frozenset(map(str, ends)))) is None:
+        return "An edge joins two different nodes."
+    if gap > least:
+        return None
+    if gap < 0:
+        return "That edge's probability differs the other way. Mind the sign of the difference."
+    return f"That edge's probabilities differ by {gap:.3f} only. Sort edge_differences by the difference."
 
 
 def function(

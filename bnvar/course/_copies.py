@@ -16,6 +16,8 @@ _SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION$", re
 def names() -> list[str]:
     """The notebooks' file names, in the order of the course.
 
+    Examples
+    --------
     >>> names()[0]
     '1-edges-as-coins.ipynb'
     """
@@ -25,7 +27,12 @@ def names() -> list[str]:
 def copy(folder: str | os.PathLike[str], *, solutions: bool = False) -> list[Path]:
     """Write the notebooks into `folder`, and return the paths written. An existing file is left as it is.
 
-    With `solutions`, these are the instructor's copies, which nbgrader also takes as an assignment's source.
+    Parameters
+    ----------
+    folder : str or path
+        Created if need be.
+    solutions : bool
+        Write the instructor's copies, which nbgrader also takes as an assignment's source.
     """
     Path(folder).mkdir(parents=True, exist_ok=True)
     written = [path for path in (Path(folder, name) for name in names()) if not path.exists()]

@@ -6,6 +6,7 @@ A judge returns None for a right one.
 from __future__ import annotations
 
 from collections.abc import Callable
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -25,9 +26,11 @@ def _joint(answer: Any, ensemble: Ensemble) -> _Hint:
     slips = [
         (p * q, "A product would be right for independent coins. Count the replicates that have both."),
         (p + q - both, "That is the share with either edge. Count the replicates that have both."),
+        *((alone, "That is the share with one of the edges, whatever the other does.") for alone in (p, q)),
+        *((both / alone, "That is a share of those with one edge. Take it of them all.") for alone in (p, q)),
         (both * len(ensemble), "That is a count. A probability is a share of the replicates."),
     ]
-    return number(answer, both, "Multiply the two columns of X, and take the mean.", slips)
+    return number(answer, both, "Which replicates have a 1 in both columns, and what share are they?", slips)
 
 
 def _covariance(answer: Any) -> _Hint:
@@ -35,8 +38,15 @@ def _covariance(answer: Any) -> _Hint:
         slips = [
             (np.cov(x, y)[0, 1], "Close, but Σ divides by m, where np.cov divides by m − 1."),
             (np.mean(x * y), "That is the joint probability. Something is still to be subtracted."),
+            (np.corrcoef(x, y)[0, 1], "That is the correlation. The covariance is not divided by anything."),
+            (-np.cov(x, y, ddof=0)[0, 1], "The sign is the wrong way round."),
         ]
-        return number(found, np.cov(x, y, ddof=0)[0, 1], "Each of the three terms is a mean.", slips)
+        return number(
+            found,
+            np.cov(x, y, ddof=0)[0, 1],
+            "Write each of p_ij, p_i and p_j as a mean, and use the formula.",
+            slips,
+        )
 
     trials = [([1, 1, 0, 0, 1], [1, 1, 0, 1, 1]), ([1, 0, 0, 1], [0, 1, 1, 0])]
     return function(answer, [tuple(map(np.array, trial)) for trial in trials], judge)
@@ -46,6 +56,7 @@ def _frechet(answer: Any) -> _Hint:
     limits = bounds(0.2, 0.7)
     slips = [
         (limits.cauchy_schwarz[1], "That is the Cauchy–Schwarz bound, which coins cannot always reach."),
+        (0.14, "That is the joint probability of independent edges, whose covariance is 0."),
         (0.2, "That is the largest joint probability. Now turn it into a covariance."),
         (limits.frechet[0], "That is the smallest covariance. The question asks for the other end."),
     ]
@@ -57,6 +68,7 @@ def _total(answer: Any) -> _Hint:
         total = variability(np.diag(p * (1 - p))).total
         slips = [
             (total.value, "That is tr Σ. Divide it by the largest value that it can take."),
+            (4 * total.value, "That grows with the number of edges, and should not pass 1."),
             (total.normalized / 4, "That is the mean variance. What is the variance of a fair coin?"),
         ]
         return number(found, total.normalized, "The diagonal of Σ holds p(1 − p) for each edge.", slips)
@@ -66,13 +78,24 @@ def _total(answer: Any) -> _Hint:
 
 def _distance(answer: Any, ensemble: Ensemble) -> _Hint:
     v = ensemble.variability()
-    slips = [(v.total.value, "Two replicates can disagree on an edge in two ways, and that counts one.")]
-    return number(answer, v.mean_hamming, "Start from the total variance, before it is normalized.", slips)
+    raw = "Start from the total variance before it is normalized."
+    slips = [
+        (v.total.value, "Two replicates can disagree on an edge in two ways, and that counts one."),
+        (v.total.normalized, raw),
+        (2 * v.total.normalized, raw),
+    ]
+    hint = "How likely are two replicates to disagree on an edge of probability p? Add that up."
+    return number(answer, v.mean_hamming, hint, slips)
 
 
 def _bias(answer: Any) -> _Hint:
     def judge(found: Any, p: np.ndarray, t: np.ndarray) -> _Hint:
-        slips = [(np.abs(p - t).sum(), "That is the whole distance to the truth, variance included.")]
+        slips = [
+            (np.abs(p - t).sum(), "That is the whole distance to the truth, variance included."),
+            (((p - t) ** 2).mean(), "That is the mean over the edges. The bias is their sum."),
+            (float(np.linalg.norm(p - t)), "That is the norm. The bias is its square."),
+            ((p * (1 - p)).sum(), "That is the variance, which knows nothing of the truth."),
+        ]
         return number(found, ((p - t) ** 2).sum(), "Square each edge's error, then add them up.", slips)
 
     trials = [([0.9, 0.5, 0.2], [1, 1, 0]), ([0.1, 1.0, 0.6, 0.3], [1, 0, 0, 0])]
@@ -80,41 +103,42 @@ def _bias(answer: Any) -> _Hint:
 
 
 def _enough(answer: Any, comparison: Comparison) -> _Hint:
-    table = comparison.table().sort_values("sample_size")
-    sizes = table.sample_size[table.hamming_to_truth < 4]
-    slips = [(size, "That is enough, but a smaller size is too.") for size in sizes[1:]]
-    return number(answer, sizes.iloc[0], "Read the column hamming_to_truth of the table.", slips)
+    wrong_edges = comparison.table().set_index("sample_size").hamming_to_truth.sort_index()
+    if not isinstance(answer, Real) or answer not in wrong_edges.index:
+        return "Give one of the table's sample sizes, as a number."
+    if wrong_edges.loc[answer] >= 4:
+        return "At that size too many edges are still wrong. Read the column hamming_to_truth."
+    return None if answer == (wrong_edges < 4).idxmax() else "That is enough, but a smaller size is too."
 
 
 def _gap(answer: Any, comparison: Comparison) -> _Hint:
-    gap = comparison["aic"].variability().total.value - comparison["bic"].variability().total.value
+    aic, bic = (comparison[score].variability().total for score in ("aic", "bic"))
+    gap = aic.value - bic.value
     slips = [
+        (aic.value, "That is the total variance under AIC. Compare it with that under BIC."),
+        (aic.value / bic.value, "That is their ratio. The question asks for their difference."),
+        (
+            aic.normalized - bic.normalized,
+            "That is the difference of the normalized values. Use the raw ones.",
+        ),
         (-gap, "Check the order: difference(a, b) is a minus b."),
         (2 * gap, "That is the difference in mean Hamming distance. Ask for the total variance."),
     ]
-    return number(answer, gap, "The result of difference() has a .value.", slips)
+    return number(answer, gap, "Subtract two entries of the column total, or ask scores.difference.", slips)
 
 
 def _nearest(answer: Any, comparison: Comparison) -> _Hint:
     table = comparison.table().set_index("learner")
-    if answer == table.hamming_to_truth.idxmin():
-        return None
-    if answer == table.total.idxmin():
-        return "That is the steadiest, and stable is not right. Which column adds the bias?"
-    return "Give the label of one learner, in quotes. The distance to the truth is bias plus variance."
+    slips = dict.fromkeys(table.index, "Another is nearer. The distance to the truth is bias plus variance.")
+    slips[table.bias.idxmin()] = "That has the least bias, but its variance counts too."
+    slips[table.total.idxmin()] = "That is the steadiest, and stable is not right. The bias counts too."
+    return option(answer, table.hamming_to_truth.idxmin(), slips, "Give the label of one learner, in quotes.")
 
 
-def _disputed(answer: Any, comparison: Comparison) -> _Hint:
-    table = comparison.edge_differences("hc", "pc")
-    top = table[table.difference >= table.difference.max() - 1e-12]
-    hint = 'Sort edge_differences("hc", "pc") by its column difference, and mind the sign.'
-    return edge(answer, zip(top.source, top.target, strict=True), hint)
-
-
-def _explained(answer: Any, before: Ensemble, after: Ensemble) -> _Hint:
-    drops = {pair: before.probability([pair]) - after.probability([pair]) for pair in before.pairs}
-    top = [pair for pair, drop in drops.items() if drop >= max(drops.values()) - 1e-12]
-    return edge(answer, top, "Subtract the probabilities of the two edge tables, which have the same order.")
+def _falls(answer: Any, before: Ensemble, after: Ensemble) -> _Hint:
+    """Any large fall will do: which is the very largest is a matter of Monte Carlo error."""
+    gaps = {pair: before.probability([pair]) - after.probability([pair]) for pair in before.pairs}
+    return edge(answer, gaps, 0.8)
 
 
 def _leading(answer: Any, ensemble: Ensemble) -> _Hint:
@@ -122,13 +146,15 @@ def _leading(answer: Any, ensemble: Ensemble) -> _Hint:
     slips = [
         (components.eigenvalues[:2].sum(), "That is their variance. What share of the total is it?"),
         (components.explained[0], "That is the first component alone."),
-        (100 * components.explained[:2].sum(), "Give a share between 0 and 1, not a percentage."),
+        (components.explained[1], "That is the second component alone."),
+        (components.explained[1:3].sum(), "That is the second and third. Python counts from 0."),
+        (components.explained[:3].sum(), "That is the first three."),
     ]
     return number(answer, components.explained[:2].sum(), "Look at pca().explained.", slips)
 
 
 def _choice(right: str, **slips: str) -> Callable[[Any], _Hint]:
-    return lambda answer: option(answer, right, slips)
+    return lambda answer: option(answer, right, slips, "Answer with the letter of one option, in quotes.")
 
 
 EXERCISES: dict[str, Callable[..., _Hint]] = {
@@ -144,7 +170,12 @@ EXERCISES: dict[str, Callable[..., _Hint]] = {
         answer,
         0.42,
         "With equal variances the eigenvectors are (1, 1) and (1, −1). Multiply Σ by each.",
-        [(0.08, "That is the other eigenvalue."), (0.5, "That is the sum of the two eigenvalues.")],
+        [
+            (0.08, "That is the other eigenvalue."),
+            (0.5, "That is the sum of the two eigenvalues."),
+            (0.25, "That is each coin's variance. The covariance moves the eigenvalues apart."),
+            (0.67, "A fair coin's probability is 1/2, but its variance is not."),
+        ],
     ),
     "2.3": _choice(
         "b",
@@ -167,8 +198,8 @@ EXERCISES: dict[str, Callable[..., _Hint]] = {
     ),
     "5.1": _nearest,
     "5.2": _gap,
-    "5.3": _disputed,
-    "6.1": _explained,
+    "5.3": lambda answer, comparison: _falls(answer, comparison["hc"], comparison["pc"]),
+    "6.1": _falls,
     "6.2": _leading,
     "6.3": _choice(
         "b",

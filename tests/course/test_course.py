@@ -4,8 +4,10 @@ from pathlib import Path
 import nbclient
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 
+import bnvar
 from bnvar import course
 from bnvar.course._exercises import EXERCISES
 
@@ -17,7 +19,7 @@ def spoiled(exercise, right, *context):
     if callable(right):
         wrong = [lambda *a: ..., lambda *a: right(*a) * 1.05, lambda *a: 0.0, lambda *a: 1 / 0, 0.5]
     elif isinstance(right, tuple):
-        wrong = [(right[0], right[0]), ("x", "y"), right[0]]
+        wrong = [(right[0], right[0]), ("x", "y"), right[0], [right, right], 3]
     elif isinstance(right, str):
         wrong = [other for other in ["a", "b", "c", "hc", "pc", "chow-liu", 1] if other != right]
     else:
@@ -114,11 +116,55 @@ def test_copying_again_keeps_a_students_work(tmp_path):
     assert first.read_text() == "my work"
 
 
-def test_a_common_slip_gets_its_own_hint():
-    with pytest.raises(course.Incorrect, match="m − 1"):
-        course.check("1.2", lambda x, y: np.cov(x, y)[0, 1])
-    with pytest.raises(course.Incorrect, match="Cauchy–Schwarz"):
-        course.check("2.1", np.sqrt(0.16 * 0.21))
+def test_each_exercise_has_a_variable_of_its_own(solutions):
+    for name in course.names():
+        checks = roles(read(solutions / name), "grade")
+        judged = [re.match(r'check\("\S+", (\w+)', cell.source)[1] for cell in checks]
+        assert len(set(judged)) == len(judged)
+
+
+def test_an_exercise_that_wants_a_decimal_says_how_many_figures(solutions):
+    asked = {
+        cell.source.split()[2]
+        for name in course.names()
+        for cell in read(solutions / name).cells
+        if cell.source.startswith("### Exercise") and "three significant figures" in cell.source
+    }
+    assert asked == {"1.1", "2.1", "2.2", "3.2", "5.2", "6.2"}
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer", "words"),
+    [
+        ("1.2", lambda x, y: np.cov(x, y)[0, 1], "m − 1"),
+        ("1.2", lambda x, y: np.corrcoef(x, y)[0, 1], "the correlation"),
+        ("2.1", np.sqrt(0.16 * 0.21), "Cauchy–Schwarz"),
+        ("2.1", "0.06", "without quotes"),
+        ("2.1", 6, "not a percentage"),
+        ("2.2", 0.4, "three significant figures"),
+        ("2.2", 0.67, "its variance is not"),
+        ("2.3", "d", "letter of one option"),
+        ("2.3", "(A)", "three coins"),
+        ("3.1", lambda p: 4 * np.sum(p * (1 - p)), "number of edges"),
+        ("4.1", lambda p, t: np.linalg.norm(p - t), "its square"),
+    ],
+)
+def test_a_common_slip_gets_its_own_hint(exercise, answer, words):
+    with pytest.raises(course.Incorrect, match=words):
+        course.check(exercise, answer)
+
+
+def test_any_large_fall_passes_in_any_container_and_each_other_pair_is_told_why_not():
+    ab, bc, cd, ad = ("a", "b"), ("b", "c"), ("c", "d"), ("a", "d")
+    before = bnvar.Ensemble.from_graphs([[ab, bc, cd], [ab]], counts=[9, 1], nodes="abcd")
+    after = bnvar.Ensemble.from_graphs([[cd, ad], [ad]], nodes="abcd")
+    containers = [list, set, np.array, pd.Series, pd.Index, lambda pair: pd.DataFrame([pair])]
+    for pair in (ab, bc, bc[::-1]):
+        for container in containers:
+            course.check("6.1", container(pair), before, after)
+    for pair, words in [(cd, "0.400 only"), (ad, "the other way"), (("a", "B"), "No node is called 'B'")]:
+        with pytest.raises(course.Incorrect, match=words):
+            course.check("6.1", pair, before, after)
 
 
 def test_the_quick_start_carries_its_pictures():
