@@ -23,6 +23,14 @@ _EXTENSIONS = [
     "@jupyter-widgets/jupyterlab-manager",
     "@voila-dashboards/widgets-manager8",
 ]
+_PAGE = """
+import bnvar
+import ipywidgets
+from bnvar.widgets._upload import Upload
+
+dashboard = bnvar.explore({file!r}, blocking=False)
+ipywidgets.VBox([Upload(dashboard), dashboard])
+"""
 
 
 class Visitors(AsyncMappingKernelManager):
@@ -52,9 +60,8 @@ class Visitors(AsyncMappingKernelManager):
 
 def serve(file: Path | None, host: str, port: int, token: bool, browser: bool) -> None:
     """Until it is interrupted."""
-    code = f"from bnvar.widgets._app import App\nApp({file and str(file.resolve())!r})"
     notebook = nbformat.v4.new_notebook(
-        cells=[nbformat.v4.new_code_cell(code)],
+        cells=[nbformat.v4.new_code_cell(_PAGE.format(file=file and str(file.resolve())))],
         metadata={
             "title": "bnvar",
             "kernelspec": {"name": "bnvar", "display_name": "bnvar", "language": "python"},

@@ -51,7 +51,7 @@ def test_a_visit_from_the_first_screen_to_the_end_of_the_server(chrome, asia, tm
         page.goto(server.url)
         eventually(app.edges, driving.above(first))
         expect(page.get_by_role("heading", level=1)).to_contain_text("How far can I trust")
-        expect(page.get_by_role("button", name="Open a table")).to_be_in_viewport()
+        expect(page.get_by_role("button", name="Upload a table")).to_be_in_viewport()
 
         app.upload(tmp_path / "second.bnvar")
         eventually(app.edges, driving.above(second))

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 import tarfile
@@ -78,6 +77,17 @@ def test_installing_from_git_without_node_says_so(repository, without_node, tmp_
     assert "needs Node.js" in done.stdout + done.stderr
 
 
+def test_building_with_too_old_a_node_says_so(repository, without_node, tmp_path):
+    for tool in ("node", "npm"):
+        (tmp_path / tool).write_text("#!/bin/sh\necho v20.18.3\n")
+        (tmp_path / tool).chmod(0o755)
+    command = [sys.executable, "-m", "pip", "wheel", "--no-deps", str(repository)]
+    environment = os.environ | {"PATH": f"{tmp_path}:{without_node}"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode
+    assert "this is v20.18.3" in done.stdout + done.stderr
+
+
 def test_the_launcher_card_and_the_palette_open_a_running_dashboard(lab, python, ensemble):
     lab.page.locator('.jp-LauncherCard[data-category="bnvar"]', has_text="Dashboard").click()
     expect(lab.view("controls")).to_contain_text("once for each installation")
@@ -105,6 +115,7 @@ def test_the_course_opens_as_a_copy_from_the_launcher_and_the_palette(lab):
     palette(lab, "Open a bnvar Course Notebook")
     dialog.locator("select").select_option(index=1)
     dialog.get_by_role("button", name="Open").click()
+    dialog.get_by_role("button", name="New blank copy").click()
     expect(lab.page.locator(".lm-TabBar-tab.jp-mod-current")).to_have_text("2-geometry-of-sigma-2.ipynb")
 
 
@@ -200,7 +211,6 @@ def test_the_app_takes_an_upload_and_listens_on_loopback_only(
         app.page.on("request", lambda request: asked.append(request.url))
         app.page.goto(url)
         app.shows(ensemble)
-        app.ask(re.compile("^Data"))
         app.upload(tmp_path / "sachs.csv")
         uploaded = bnvar.bootstrap(tmp_path / "sachs.csv", seed=0)
         app.shows(uploaded)
