@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import copy
 import dataclasses
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +15,6 @@ from bnvar.learners._base import LEARNERS, Directed, Learner
 from bnvar.learners._knowledge import Arc
 
 _KNOWLEDGE = ("required", "forbidden", "tiers")
-_FALLBACK = "hc"  # it takes every table
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,10 @@ class Choice:
                 if (u, v) in arcs:
                     rules.append(Rule(kind, (u, v), directed and (v, u) not in arcs))
                     arcs.pop((v, u), None)
-        chosen = {(n, d): getattr(learner, n) for n, d in defaults.items() if getattr(learner, n) != d}
+        chosen = {(n, defaults[n]): value for n, value in learner._options().items() if n in defaults}
         blank = {name: () for name in _KNOWLEDGE if hasattr(learner, name)}
         tiers = {node: t for t, nodes in enumerate(getattr(learner, "tiers", ())) for node in nodes}
-        return cls(dataclasses.replace(learner, **defaults, **blank), chosen, tuple(rules), tiers)
+        return cls(_with(learner, defaults | blank), chosen, tuple(rules), tiers)
 
     def switched(self, bare: Learner) -> Choice:
         return dataclasses.replace(self, bare=bare)
@@ -86,47 +87,40 @@ class Choice:
 
     def fitted(self, columns: Columns) -> tuple[Learner, list[str]]:
         """The learner to run on these columns, and a sentence for each kind of thing that was set aside."""
-        learner, notes = self.bare, []
-        if columns.kind not in learner.kinds:
-            learner = LEARNERS[_FALLBACK]()
+        able = (one for one in [self.bare, *(kind() for kind in LEARNERS.values())] if takes(one, columns))
+        learner, present, notes = next(able, self.bare), set(columns.labels), []
+        if learner is not self.bare:
             notes.append(
-                f"{self.bare.title} cannot take a table of {columns.kind} columns, so {learner.title} "
+                f"{self.bare.title} cannot take this table of {columns.kind} columns, so {learner.title} "
                 "stands in for it. Change the columns under Data, or choose another Learner."
             )
-        present, own = set(columns.labels), options_of(learner)
         named = [*(node for rule in self.rules for node in rule.ends), *self.tiers]
         if absent := list(dict.fromkeys(node for node in named if node not in present)):
-            notes.append(
-                f"Knowledge about {listing(absent)} is set aside, as the table has no such column in use."
-            )
-        wishes: list[tuple[str, dict[str, Any] | None]] = [
-            (f"{name} {value}".replace("_", " "), {name: value} if (name, default) in own.items() else None)
-            for (name, default), value in self.options.items()
-        ]
-        tiers = [
-            [n for n, t in self.tiers.items() if t == i and n in present]
-            for i in sorted({*self.tiers.values()})
-        ]
-        if any(tiers):
-            wishes.append(
-                ("the tiers", {"tiers": [*filter(None, tiers)]} if hasattr(learner, "tiers") else None)
-            )
+            notes.append(f"Knowledge about {listing(absent)} is set aside, as no such column is in use.")
+        wishes = list(self._wishes(learner, present))
+        if unused := [words for words, change in wishes if not change]:
+            notes.append(f"Set aside, as {learner.title} has no use for it: {'; '.join(unused)}.")
+        with contextlib.suppress(ValueError):
+            return _changed(learner, [change for _, change in wishes], columns), notes
+        for words, change in wishes:  # find which are at fault
+            try:
+                learner = _changed(learner, [change], columns)
+            except ValueError as error:
+                notes.append(f"Set aside: {words}. {error}")
+        return learner, notes
+
+    def _wishes(self, learner: Learner, present: set[Hashable]) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each thing chosen, in words and as options of this learner: none, if it has no such option."""
+        own = options_of(learner).items()
+        for (name, default), value in self.options.items():
+            yield f"{name.replace('_', ' ')} {value}", {name: value} if (name, default) in own else {}
+        placed = {node: tier for node, tier in self.tiers.items() if node in present}
+        if tiers := [[node for node in placed if placed[node] == t] for t in sorted({*placed.values()})]:
+            yield "the tiers", {"tiers": tiers} if hasattr(learner, "tiers") else {}
         for rule in self.rules:
             if present.issuperset(rule.ends):
-                arcs = rule.arcs(learner) if hasattr(learner, rule.kind) else None
-                wishes.append((str(rule), None if arcs is None else {rule.kind: arcs}))
-        if unused := [words for words, change in wishes if change is None]:
-            notes.append(f"Set aside, since {learner.title} has no use for it: {'; '.join(unused)}.")
-        usable = [(words, change) for words, change in wishes if change is not None]
-        try:
-            return _changed(learner, [change for _, change in usable], columns), notes
-        except ValueError:  # find which are at fault
-            for words, change in usable:
-                try:
-                    learner = _changed(learner, [change], columns)
-                except ValueError as error:
-                    notes.append(f"Set aside: {words}. {error}")
-        return learner, notes
+                arcs = hasattr(learner, rule.kind) and rule.arcs(learner)
+                yield str(rule), {rule.kind: arcs} if arcs else {}
 
 
 def _changed(learner: Learner, changes: list[dict[str, Any]], columns: Columns) -> Learner:
@@ -134,9 +128,30 @@ def _changed(learner: Learner, changes: list[dict[str, Any]], columns: Columns) 
     for name, value in (item for change in changes for item in change.items()):
         before = options.get(name, getattr(learner, name))
         options[name] = [*before, *value] if name in _KNOWLEDGE else value
-    changed = dataclasses.replace(learner, **options)
+    changed = checked(learner, options)
     changed._prepare(columns)
     return changed
+
+
+def checked(learner: Learner, options: dict[str, Any]) -> Learner:
+    """With these options, unless it refuses them."""
+    changed = _with(learner, options)
+    changed.__post_init__()
+    return changed
+
+
+def _with(learner: Learner, options: dict[str, Any]) -> Learner:
+    changed = copy.copy(learner)  # a user's class may have a constructor of its own
+    for name, value in options.items():
+        changed._set(name, value)
+    return changed
+
+
+def takes(learner: Learner, columns: Columns) -> bool:
+    with contextlib.suppress(ValueError):
+        learner._prepare(columns)
+        return True
+    return False
 
 
 def options_of(learner: Learner) -> dict[str, Any]:

@@ -79,7 +79,7 @@ class Comparison(View):
             self.state._request, self.state.truth = Request(table.source, **wanted), table.truth
         if truth is not None:
             self.state.truth = truth
-        self._work = self._worker()
+        self._work = self._worker(self._broke)
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -186,10 +186,9 @@ class Comparison(View):
         self._status.value = _parts.progress(str(progress), done / max(total, 1))
         _parts.cancel_or_resume(self._cancel, busy, progress.stopped)
 
-    def _failed(self, error: Exception) -> None:
-        if self._progress.busy:
-            self._halt()
-        super()._failed(error)
+    def _broke(self, error: Exception) -> None:
+        self._halt()
+        self._failed(error)
 
     def _wake(self, awake: bool) -> None:
         if not awake and self._progress.busy:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import contextlib
-import dataclasses
 from functools import partial
 from typing import Any
 
@@ -13,7 +12,7 @@ import ipywidgets as w
 from bnvar.learners._base import Directed, Learner
 from bnvar.plot._figures import Panel
 from bnvar.widgets import _parts, _request, _wording
-from bnvar.widgets._choice import Choice, Rule, options_of
+from bnvar.widgets._choice import Choice, Rule, checked, options_of
 from bnvar.widgets._session import Session
 from bnvar.widgets._state import State
 from bnvar.widgets._view import View
@@ -105,7 +104,7 @@ class Knowledge(View):
         with contextlib.suppress(ValueError, SyntaxError):  # then it is a word
             value = ast.literal_eval(value)
         value = default if value == "" else value
-        dataclasses.replace(learner, **{name: value})  # the learner refuses a bad one
+        checked(learner, {name: value})
         self._session.choose(self._session.choice.with_option(name, default, value))
 
     def _panels(self) -> list[Panel]:

@@ -10,7 +10,7 @@ import ipywidgets as w
 from bnvar._checks import choice
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
-from bnvar._results.hypotheses import METHODS, EntropyTest, entropy_test
+from bnvar._results.hypotheses import METHODS, NOT_STRUCTURE, EntropyTest, entropy_test
 from bnvar._results.variability import MEASURES
 from bnvar.plot._figures import Panel, charted
 from bnvar.plot._result_charts import null_chart
@@ -38,10 +38,7 @@ class Test(View):
 
     __test__ = False  # pytest would collect it wherever it is imported
     _title = "Test against fair coins"
-    _guide = (
-        "If the edges were fair coins, the statistic would fall within the blue. That is all it tests: "
-        "networks learned from pure noise can fall outside too."
-    )
+    _guide = "If the edges were fair coins, the observed statistic would fall within the blue."
     _follows = ("ensemble", "selection", "busy")
     _panel_size = (6, 3.7)
 
@@ -84,7 +81,9 @@ class Test(View):
     def _present(self, result: EntropyTest, chosen: bool) -> None:
         self.result = result
         cautions = [*result.warnings, *[_CHOSEN] * chosen]
-        self._words.value = _parts.text(result.conclusion, "lead") + _parts.warnings(cautions)
+        self._words.value = (
+            _parts.text(result.conclusion, "lead") + _parts.text(NOT_STRUCTURE) + _parts.warnings(cautions)
+        )
         self._box.show(null_chart(result))
         self._slot.children = [self._box]
         self._retake()

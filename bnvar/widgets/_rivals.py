@@ -16,7 +16,7 @@ from bnvar._results.comparison import Comparison, members
 from bnvar._running.resampling import RESAMPLINGS
 from bnvar._running.source import Source
 from bnvar.learners._base import LEARNERS, Learner
-from bnvar.widgets._choice import Choice
+from bnvar.widgets._choice import Choice, takes
 from bnvar.widgets._request import Request
 from bnvar.widgets._worker import Task
 
@@ -68,13 +68,16 @@ class Rivals:
         for label, other in self._others(request).items():
             if isinstance(other, str):
                 choice = dataclasses.replace(known, bare=LEARNERS[other](), options=cap)
+            elif takes(other, columns):
+                others[label] = other
+                continue
             else:
                 choice = Choice.of(other)
-            if columns.kind in choice.bare.kinds:
+            if takes(choice.bare, columns):
                 others[label], aside = choice.fitted(columns)
                 notes += [f"{label}: {note}" for note in aside]
             else:
-                notes.append(f"{label} is left out, as it cannot take a table of {columns.kind} columns.")
+                notes.append(f"{label} is left out, as it cannot take this table of {columns.kind} columns.")
         learners: dict[Hashable, Learner] = {} if main in others.values() else {main.label: main}
         rows = request.source.rows or request.settings().sample_size
         top = RESAMPLINGS[request.resampling].default_size(rows)

@@ -67,6 +67,7 @@ class Session(tl.HasTraits):
         self._source: Source | None = None
         self._run: Run | None = None
         self._aside: list[str] = []
+        self._resized: list[str] = []
 
     def start(self, **settings: Any) -> None:
         """Take up the state's ensemble or else its table, and from then on follow its table."""
@@ -106,9 +107,9 @@ class Session(tl.HasTraits):
         if self.whole and (fixed := [name for name in settings if name not in ("replicates", "workers")]):
             raise ValueError(f"This ensemble came without its data, so {fixed[0]} cannot change.")
         if "learner" not in settings:
-            return self._ask(settings, self.choice)
+            return self._ask(settings, self.choice, self._aside)
         learner = as_learner(settings["learner"])
-        self._ask(settings | {"learner": learner}, Choice.of(learner), strict=True)
+        self._ask(settings | {"learner": learner}, Choice.of(learner), [])
 
     def choose(self, choice: Choice) -> None:
         """Run as much of this learner as the table takes."""
@@ -137,24 +138,26 @@ class Session(tl.HasTraits):
             self._failed(error)
 
     def _ask(
-        self, settings: dict[str, Any], choice: Choice, strict: bool = False, resize: bool = False
+        self, settings: dict[str, Any], choice: Choice, aside: list[str] | None = None, resize: bool = False
     ) -> None:
+        """Unless told what is `aside` already, it fits the learner to the table afresh."""
         with self.state._lock:
             wanted, source, request = self.wanted | settings, self._source, None
             wanted |= {"learner": as_learner(wanted["learner"]), "seed": seed_or_drawn(wanted["seed"])}
             check_running(wanted["replicates"], wanted["workers"], None)
-            aside: list[str] = []
+            resized = []
             if source is not None:
-                if not strict:
+                if aside is None:
                     wanted["learner"], aside = choice.fitted(source.columns)
                 if resize:
-                    aside += _resize(source, wanted)
+                    resized = _resize(source, wanted)
                 request = Request(source, **wanted)
                 wanted["resampling"] = request.run().settings.resampling
             elif self.whole is not None:
                 self.state._show(self.whole.head(wanted["replicates"]))
             self.worker.cancel()
-            self.wanted, self.choice, self._aside, self.error = wanted, choice, aside, None
+            self.wanted, self.choice, self.error = wanted, choice, None
+            self._aside, self._resized = aside or [], resized
             self.state.busy, self.state._request = request is not None, request
             self.revision += 1
             self._report(len(self.state.ensemble or ()) if request is None else 0)
@@ -166,7 +169,7 @@ class Session(tl.HasTraits):
             self.state.busy,
             self._run.notes if self._run else self.whole.warnings if self.whole else (),
         )
-        notes = (*self._aside, *own)
+        notes = (*self._aside, *self._resized, *own)
         self.progress = Progress(done, self.wanted["replicates"], busy, busy and compiling(), seconds, notes)
 
     def _compute(self, request: Request) -> Task:

@@ -38,7 +38,7 @@ def still(views: Sequence[View]) -> dict[str, str]:
     if pictures := [imread(io.BytesIO(png)) for view in views if (png := view._png())]:
         width, buffer = max(picture.shape[1] for picture in pictures), io.BytesIO()
         padded = [np.pad(p, [(0, 0), (0, width - p.shape[1]), (0, 0)], constant_values=1) for p in pictures]
-        imsave(buffer, np.vstack(padded), format="png", origin="upper", metadata={"Software": None})
+        imsave(buffer, np.vstack(padded), format="png", origin="upper")
         found["image/png"] = base64.b64encode(buffer.getvalue()).decode()
     return found
 

@@ -169,8 +169,8 @@ class View(w.VBox):
     def _tell(self, error: Exception | None) -> None:
         self._message.value = "" if error is None else _parts.failure(error)
 
-    def _worker(self) -> Worker:
-        self._workers.append(Worker(self.state, self._failed))
+    def _worker(self, failed: Callable[[Exception], None] | None = None) -> Worker:
+        self._workers.append(Worker(self.state, failed or self._failed))
         return self._workers[-1]
 
     def wait(self, timeout: float | None = None) -> bool:

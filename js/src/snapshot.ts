@@ -77,7 +77,7 @@ export default {
     savedBy(notebook).set(ids[0], view).set(ids[1], picture);
     manager?.get_model(ids[1]).then(({ comm_live }) => comm_live && revive(notebook, ids));
 
-    let savedTooSoon = false;
+    let savedTooSoon = model.get("stale") && !notebook.dirty; // even before this script was loaded
     const saving = (_: unknown, state: string) => {
       if (state === "started") savedTooSoon = model.get("stale");
     };

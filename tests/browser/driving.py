@@ -18,6 +18,8 @@ from playwright.sync_api import expect, sync_playwright
 
 PATIENCE = 60_000
 expect.set_options(timeout=PATIENCE)
+# anywidget says this when a script takes two seconds to load, and then runs it all the same.
+_SLOW_START = "[anywidget] Failed to initialize model."
 SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
@@ -77,7 +79,7 @@ def _answers(url, method="GET"):
 @contextlib.contextmanager
 def jupyterlab(chrome, home, python=sys.executable, path=None, **variables):
     folder, port, token = home / "work", free_port(), secrets.token_hex(16)
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)  # the same home again is a restart
     for name, values in SETTINGS.items():
         file = home / "config/lab/user-settings" / f"{name.replace(':', '/')}.jupyterlab-settings"
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -117,7 +119,7 @@ class Screen:
     def __init__(self, page):
         self.page, self.errors, self.root = page, [], page
         page.set_default_timeout(PATIENCE)
-        page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
+        page.on("pageerror", lambda e: e.message == _SLOW_START or self.errors.append(e.stack or str(e)))
         page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         page.on("dialog", lambda dialog: (self.errors.append(f"dialog: {dialog.message}"), dialog.dismiss()))
 
@@ -171,6 +173,13 @@ class Screen:
 
     def upload(self, path):
         self.root.locator(".bnvar input[type=file]").set_input_files(path)
+
+    def press(self, button):
+        self.root.get_by_role("button", name=button, exact=True).click()
+
+    def type(self, label, text):
+        self.root.get_by_label(label, exact=True).fill(text)
+        self.page.keyboard.press("Enter")
 
     def download(self, button):
         with self.page.expect_download() as event:
@@ -228,6 +237,15 @@ class Lab(Screen):
         self.open(name)
         self.command("notebook:run-all-cells")
         return self.folder / name
+
+    def save(self):
+        self.command("docmanager:save")
+
+    def reload(self):
+        self.page.wait_for_function("() => !jupyterapp.shell.currentWidget.model.dirty")
+        self.page.reload()
+        expect(self.page.locator(".jp-Notebook")).to_be_visible()
+        expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
 
     def python(self, expression):
         """The value, as JSON, of an expression in the open notebook's kernel."""

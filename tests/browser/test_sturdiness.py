@@ -1,7 +1,5 @@
-import json
 import random
 
-import nbformat
 from playwright.sync_api import expect
 
 import bnvar
@@ -93,17 +91,6 @@ def test_a_users_text_stays_text(lab):
             expect(lab.root.locator(".bnvar-dashboard-view")).to_contain_text(name)
         assert lab.page.locator(".jp-OutputArea :is(img[src=x], mjx-container)").count() == 0
     expect(lab.page.locator(".jp-OutputArea").last).to_contain_text("a$b$")
-
-
-def test_a_saved_notebook_is_small_and_carries_the_picture(lab):
-    path = lab.run('import bnvar\nbnvar.explore(bnvar.examples.sample("alarm", rows=5000, seed=0))')
-    lab.finished()
-    model = "JSON.stringify(jupyterapp.shell.currentWidget.model.toJSON())"
-    eventually(lambda: "image/png" in lab.page.evaluate(model), True)
-    assert lab.page.locator(".jp-OutputArea img:visible").count() == 0
-    lab.command("docmanager:save")
-    assert "image/png" in json.dumps(nbformat.read(path, as_version=4))
-    assert path.stat().st_size < 2_000_000
 
 
 def test_two_hundred_nodes_say_what_is_left_out(lab):

@@ -31,6 +31,7 @@ def test_the_quick_start_follows_both_sliders_and_a_picked_cell(lab, asia, ensem
     lab.command("notebook:run-all-cells")
     lab.finished()
     lab.shows(ensemble)
+    expect(lab.view("network").locator(".bnvar-stage")).to_be_in_viewport(ratio=0.9)
     eventually(lab.edges, above(ensemble))
     assert lab.python("len(comparison)") == 8
 

@@ -15,8 +15,6 @@ def main():
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if "data" in output]  # not the progress bars
-            for output in cell.outputs:  # with no kernel behind it, a widget would hide its picture
-                output.data.pop("application/vnd.jupyter.widget-view+json", None)
     notebook.metadata = metadata
     nbformat.write(notebook, PATH)
 

@@ -1,6 +1,8 @@
 import io
 import re
+import warnings
 from pathlib import Path
+from xml.etree import ElementTree
 
 import matplotlib as mpl
 import numpy as np
@@ -9,7 +11,7 @@ from matplotlib.figure import Figure
 
 import bnvar
 from bnvar import _layout, plot
-from bnvar.plot import _palette, _scenes
+from bnvar.plot import _chart, _lettering, _palette, _report, _scenes
 
 OF_AN_ENSEMBLE = [plot.network, plot.matrix, plot.bounds, plot.spectrum, plot.convergence, plot.test]
 ODD = ["<img src=x onerror=alert(1)>", r"a$\b$", "_under"]
@@ -69,6 +71,64 @@ def test_labels_are_never_read_as_markup():
     both = bnvar.Comparison.from_ensembles(dict.fromkeys(ODD[1:], found))
     for figure in (plot.comparison(both), plot.difference(both, *ODD[1:])):
         assert all(label in words(figure) for label in ODD[1:])
+
+
+def test_pictures_and_the_report_say_what_made_them(asia):
+    learner = bnvar.learners.Tabu(required=[("tub", "asia")], tiers=[["smoke"], ["lung", "bronc"]])
+    found = bnvar.bootstrap(asia, learner, replicates=20, sample_size=300, seed=7)
+    for text in (words(plot.network(found)), _report.page(found, "Report")):
+        for fact in ("tabu", "300", "threshold of 0.2", "at least 75%", "Required: tub → asia", "smoke | "):
+            assert fact in text
+    for draw in OF_AN_ENSEMBLE:
+        assert re.search("20 replicates of tabu.* 300 rows, ?seed 7", words(draw(found)))
+
+
+def test_a_threshold_of_one_shows_the_certain_edges():
+    found = bnvar.Ensemble.from_graphs([[("a", "b")], [("a", "b"), ("b", "c")]])
+    assert "1 of the 2 edges seen are in every replicate" in words(plot.network(found, threshold=1))
+
+
+def labelled(*labels):
+    return bnvar.Ensemble.from_graphs([[labels[:2]], [labels[1:]]], counts=[5, 4])
+
+
+@pytest.mark.parametrize("draw", OF_AN_ENSEMBLE[:4])
+def test_a_control_character_leaves_the_svg_valid(draw):
+    with warnings.catch_warnings(action="error"):
+        svg = draw(labelled("bell\x07", "nul\x00", "tab\t"))._encoded("svg")
+    assert ElementTree.fromstring(svg).tag.endswith("svg")
+    assert "bell�".encode() in svg
+
+
+@pytest.mark.parametrize("draw", OF_AN_ENSEMBLE[:2])
+def test_labels_get_an_installed_font_that_has_their_letters(draw):
+    letters = "年齢あ" if _lettering._family_with("齢") else "⌒⌖⌭"  # Matplotlib's own STIX fonts have these
+    with warnings.catch_warnings(action="error"):  # it warns of each letter that it cannot draw
+        figure = draw(labelled(*letters))
+        figure._encoded("png", 30)
+    assert set(letters) <= set(words(figure))
+
+
+@pytest.mark.parametrize("draw", OF_AN_ENSEMBLE[:2])
+def test_without_such_a_font_there_is_one_warning(draw, monkeypatch):
+    monkeypatch.setattr(_lettering, "_family_with", lambda letter: None)
+    with pytest.warns(UserWarning, match="Noto Sans CJK") as caught:
+        text = words(draw(labelled("年齢", "性別", "血圧")))
+    assert len(caught) == 1
+    assert "□□" in text
+
+
+@pytest.mark.parametrize(
+    "reach, whole, wanted",
+    [
+        ((-0.26, 0.26), False, [-0.2, -0.1, 0, 0.1, 0.2]),
+        ((0, 1), False, [0, 0.2, 0.4, 0.6, 0.8, 1]),
+        ((1, 2), True, [1, 2]),
+        ((1, 30), True, [5, 10, 15, 20, 25, 30]),
+    ],
+)
+def test_ticks_are_round_and_within_the_range(reach, whole, wanted):
+    assert _chart.ticks(*reach, whole=whole) == pytest.approx(wanted)
 
 
 @pytest.mark.parametrize("name", ["asia", "alarm", "ecoli70"])

@@ -1,8 +1,11 @@
 """The views without a browser, where every call blocks until its work is done."""
 
+import html
+import inspect
 import io
 import itertools
 import json
+import re
 import threading
 
 import nbclient
@@ -12,24 +15,29 @@ import pandas as pd
 import pytest
 
 import bnvar
-from bnvar import widgets
+from bnvar import plot, widgets
 from bnvar.widgets import _exports
 from bnvar.widgets._dashboard import TABS
 from tests.running.helping import graphs, wait_for
 
-OF_AN_ENSEMBLE = [
-    "Headline",
-    "Network",
-    "Covariance",
-    "Bounds",
-    "Spectrum",
-    "Test",
-    "Convergence",
-    "Controls",
-]
+OF_AN_ENSEMBLE = {
+    "Headline": lambda e: e.variability().headline,
+    "Network": lambda e: (
+        f"{(e.edges().probability > 0.2).sum()} of the {(e.edges().probability > 0).sum()} edges"
+    ),
+    "Covariance": lambda e: f"All {e.select('varying').k} varying edges",
+    "Bounds": lambda e: f"{abs(e.associations(1).covariance.iloc[0]):.4f}",
+    "Spectrum": lambda e: f"{e.pca().loadings['PC1'].abs().max():.2f}",
+    "Test": lambda e: html.escape(e.max_entropy_test(seed=0).conclusion),
+    "Convergence": lambda e: "200 replicates fix the total variance",
+    "Controls": lambda e: "200 replicates",
+}
 
 
 def shown(widget):
+    """The HTML that is not hidden."""
+    if widget.layout.display == "none":
+        return ""
     own = widget.value if type(widget).__name__ == "HTML" else ""
     return own + "".join(map(shown, getattr(widget, "children", ())))
 
@@ -37,19 +45,33 @@ def shown(widget):
 @pytest.mark.parametrize("name", OF_AN_ENSEMBLE)
 def test_each_view_works_alone_and_carries_a_picture(name, ensemble):
     view = getattr(widgets, name)(ensemble)
+    assert OF_AN_ENSEMBLE[name](ensemble) in shown(view)
     assert view.ensemble.edges().equals(ensemble.edges())
     assert view._repr_mimebundle_()["image/png"].startswith("iVBOR")
-    assert "bnvar-error" not in shown(view)
 
 
 @pytest.mark.parametrize(
-    "found, words",
-    [([[("a", "b")]], "One network"), ([[("a", "b")]] * 5, "All 5 networks"), ([[]] * 3, "0 edges")],
+    "found, headline, network, convergence",
+    [
+        ([[("a", "b")]], "One network", "1 of the 1 edge seen", "One replicate shows no variability"),
+        ([[("a", "b")]] * 5, "All 5 networks", "1 of the 1 edge seen", "Nothing varied in 5"),
+        ([[]] * 3, "0 edges", "No replicate has any edge", "Nothing varied in 3"),
+    ],
 )
-def test_degenerate_ensembles_say_something_useful_in_every_tab(found, words):
+def test_degenerate_ensembles_say_something_useful_in_every_tab(found, headline, network, convergence):
     dashboard = bnvar.explore(bnvar.Ensemble.from_graphs(found, nodes="abc"))
+    words = {
+        "edges": network,
+        "together": "A covariance takes two edges that vary",
+        "enough": convergence,
+        "learners": "Comparing needs a table",
+        "chance": "fair coins",
+        "lab": "Two edges can have this matrix",
+        "data": "without a table to show",
+    }
     for dashboard.tab in TABS:
-        assert words in shown(dashboard)
+        assert headline in shown(dashboard)
+        assert words[dashboard.tab] in shown(dashboard)
         assert "Error" not in shown(dashboard)
 
 
@@ -122,11 +144,49 @@ def test_exports_keep_labels_as_text():
     assert list(nx.read_graphml(io.BytesIO(_exports.graphml(found, 0.5)))) == labels
 
 
+def test_the_graphml_keeps_every_label_apart_and_valid():
+    found = bnvar.Ensemble.from_graphs([nx.path_graph([1, "1", "bell\x07"])])
+    graph = nx.read_graphml(io.BytesIO(_exports.graphml(found, 1)))
+    assert nx.is_isomorphic(graph.to_undirected(), nx.path_graph(3))
+
+
+def test_the_graphml_directs_only_what_the_screen_does():
+    collider, chain = nx.DiGraph(["ab", "cb"]), nx.Graph(["ab", "cb"])
+    # With 4 colliders in 10, the direction is 0.7: a majority, but not a clear one.
+    for colliders, replicate, arcs in (
+        (4, None, {"ab", "ba", "cb", "bc"}),
+        (6, None, {"ab", "cb"}),
+        (4, 0, {"ab", "cb"}),
+    ):
+        found = bnvar.Ensemble.from_graphs([collider, chain], counts=[colliders, 10 - colliders])
+        graph = nx.read_graphml(io.BytesIO(_exports.graphml(found, 0.5, replicate)))
+        assert set(map("".join, graph.edges)) == arcs
+
+
+@pytest.mark.parametrize(
+    "public", [*map(vars(widgets).get, widgets.__all__), *map(vars(plot).get, plot.__all__)]
+)
+def test_every_parameter_is_described(public):
+    ours = [kind for kind in getattr(public, "__mro__", ()) if kind.__module__.startswith("bnvar")]
+    methods = [m for kind in ours for n, m in vars(kind).items() if callable(m) and not n.startswith("_")]
+    for function in (public, *methods):
+        described = " ".join(re.findall(r"^(\*\*\w+$|\w.* : )", inspect.getdoc(function), re.MULTILINE))
+        assert set(inspect.signature(function).parameters) - {"self"} <= set(re.findall(r"\w+", described))
+
+
 def test_without_a_browser_a_notebook_ends_complete_and_small(tmp_path):
     code = "import bnvar\nd = bnvar.explore(bnvar.examples.sample('alarm', rows=5000, seed=0))\nd"
-    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, [code, "len(d.ensemble)"])])
+    boxes = ["import ipywidgets as w\nw.VBox([bnvar.widgets.Headline(d)])", "w.VBox([w.Label('Not ours')])"]
+    notebook = nbformat.v4.new_notebook(
+        cells=[*map(nbformat.v4.new_code_cell, [code, "len(d.ensemble)", *boxes])]
+    )
     nbclient.execute(notebook, cwd=tmp_path)
     assert "image/png" in notebook.cells[0].outputs[-1].data
     assert notebook.cells[1].outputs[0].data["text/plain"] == "200"
-    assert "widgets" in notebook.metadata
+    for cell in (notebook.cells[0], notebook.cells[2]):  # a widget there would hide the picture
+        notice, picture = cell.outputs[-2:]
+        assert "bring it to life" in notice.data["text/html"]
+        assert set(picture.data) == {"text/plain", "image/png"}
+    assert "application/vnd.jupyter.widget-view+json" in notebook.cells[3].outputs[0].data
+    assert "image/png" not in notebook.cells[3].outputs[0].data
     assert len(json.dumps(notebook)) < 2_000_000

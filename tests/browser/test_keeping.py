@@ -1,0 +1,219 @@
+"""What leaves the screen is what it shows, and nothing chosen is dropped. The tests share one page."""
+
+import re
+
+import networkx as nx
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import bnvar
+from bnvar.learners import HillClimb, Tabu
+from tests.browser.driving import eventually
+
+START = 'import bnvar\nsurvey = bnvar.examples.sample("asia", rows=1000, seed=0)'
+DATA = re.compile(r"^\s*Data")
+
+
+@pytest.fixture(scope="module")
+def page(server):
+    with server.tab(1280, 1400) as lab:
+        lab.run(START, "", "")
+        yield lab
+
+
+@pytest.fixture
+def explore(page):
+    def run(arguments="survey", replicates=50):
+        lab = page
+        lab.page.evaluate(
+            """(code) => {
+                const { content } = jupyterapp.shell.currentWidget;
+                content.activeCellIndex = 1;
+                content.activeCell.model.sharedModel.setSource(code);
+            }""",
+            f"d = bnvar.explore({arguments}, replicates={replicates})\nd",
+        )
+        lab.command("notebook:run-cell")
+        expect(lab.view("dashboard")).to_be_visible()
+        return lab
+
+    yield run
+    assert page.errors == []
+
+
+def copied(lab):
+    lab.press("Copy call")
+    code = lab.root.locator(".bnvar-code").inner_text()
+    eventually(lambda: lab.page.evaluate("navigator.clipboard.readText()"), code)
+    return code
+
+
+def arrowheads(lab):
+    """For each edge drawn, whether it has one."""
+    edges = lab.view("network").locator(".bnvar-edge:not(.bnvar-absent)")
+    found = edges.evaluate_all("all => all.map(e => [e.ariaLabel, !!e.querySelector('.bnvar-head')])")
+    return {frozenset(label.split(":")[0].split(" – ")): headed for label, headed in found}
+
+
+def test_the_downloaded_graph_and_the_copied_call_are_those_on_the_screen(explore, ensemble):
+    lab = explore()
+    lab.finished(50)
+    lab.page.evaluate(
+        "document.addEventListener('click', (event) => { window.clicked = event.target.download; })"
+    )
+    for single in (False, True):
+        lab.view("network").get_by_label("One replicate").set_checked(single)
+        expect(lab.view("network")).to_contain_text("Replicate 0 has" if single else "threshold of 0.2")
+        graph = nx.read_graphml(lab.download("Graph (GraphML)"))
+        headed = {frozenset(arc): arc[::-1] not in graph.edges for arc in graph.edges}
+        eventually(lambda: arrowheads(lab), headed)
+        assert "50 replicates of hc" in graph.graph["description"]
+    assert set(graph.edges) == set(ensemble.graph(0).edges)
+    assert lab.page.evaluate("window.clicked") == "bnvar-network.graphml"  # as VS Code would hear it
+
+    lab.python("d.update(replicates=1_000_000)")
+    expect(lab.view("controls").locator(".bnvar-status")).to_contain_text(re.compile(r"\d{3} of 1,000,000"))
+    lab.press("Cancel")
+    expect(lab.view("controls")).to_contain_text("Stopped at")
+    code = copied(lab)
+    assert code.startswith("bnvar.bootstrap(survey, ")
+    assert lab.python(f"{code}.edges().equals(d.ensemble.edges())")
+
+
+def test_a_comparison_is_cancelled_downloaded_and_copied(explore, asia):
+    lab = explore()
+    lab.finished(50)
+    lab.ask("Which learner is steadier?")
+    view, status = lab.view("comparison"), lab.view("comparison").locator(".bnvar-status")
+    lab.type("Sample sizes", "many")
+    expect(view.locator(".bnvar-error")).to_contain_text("whole numbers")
+    lab.type("Sample sizes", "300000 400000 500000")
+    expect(view.locator(".bnvar-error")).to_have_count(0)
+    view.get_by_role("button", name="Cancel").click()
+    expect(status).to_contain_text("Stopped at")
+    expect(view.locator("td")).to_have_count(0)
+
+    lab.type("Sample sizes", "50,100,200")
+    expect(status).to_have_text("300 replicates")
+    wanted = bnvar.compare(asia, ["hc", "mmhc"], sample_sizes=[50, 100, 200], replicates=50, seed=0)
+    assert pd.read_csv(lab.download("Table (CSV)")).total.tolist() == pytest.approx(
+        wanted.table().total.tolist()
+    )
+    assert lab.python(f"{copied(lab)}.table().total.tolist()") == wanted.table().total.tolist()
+
+    lab.ask(DATA)
+    lab.choose("or an example", "child")
+    lab.ask("Which learner is steadier?")
+    expect(view.locator(".bnvar-node")).to_have_count(20)
+    expect(lab.root.locator(".bnvar-error")).to_have_count(0)
+
+
+def test_knowledge_is_given_on_the_screen_and_outlives_other_changes(explore, asia):
+    lab = explore()
+    lab.finished(50)
+    lab.choose("Score", "aic")
+    lab.python("setattr(d, 'selection', [('smoke', 'bronc'), ('tub', 'either')])")
+    lab.press("Require either → tub")
+    expect(lab.view("network")).to_contain_text("Required: either → tub.")
+    lab.press("Knowledge…")
+    lab.choose("From", "smoke")
+    lab.choose("to", "lung")
+    lab.press("Forbid")
+    for node, tier in (("xray", "1"), ("either", "2")):
+        lab.choose("Node", node)
+        eventually(lambda: lab.python("d._controls._knowledge._node.label"), node)
+        lab.choose("is in tier", tier)
+        expect(lab.view("knowledge")).to_contain_text(f"Tier {tier}: {node}")
+    lab.choose("Learner", Tabu.title)
+    known = {
+        "score": "aic",
+        "forbidden": [("smoke", "lung"), ("lung", "smoke")],
+        "tiers": [["xray"], ["either"]],
+    }
+    whole = bnvar.bootstrap(asia, Tabu(required=[("either", "tub")], **known), replicates=50, seed=0)
+    lab.shows(whole)
+
+    lab.ask(DATA)
+    lab.choose("Column", "tub")
+    lab.choose("is", "dropped")
+    expect(lab.view("controls")).to_contain_text("Knowledge about 'tub' is set aside")
+    lab.shows(bnvar.bootstrap(asia.drop(columns="tub"), Tabu(**known), replicates=50, seed=0))
+    lab.press("Reset")
+    lab.shows(whole)
+    expect(lab.view("controls").locator(".bnvar-warning")).to_have_count(0)
+
+
+def test_an_upload_is_mended_with_menus_alone_and_its_call_runs(explore, asia, tmp_path):
+    numbers = bnvar.examples.sample("ecoli70", rows=120, seed=0).iloc[:, :4].round(3)
+    with pd.ExcelWriter(tmp_path / "study.xlsx") as workbook:
+        numbers.assign(twice=2 * numbers.iloc[:, 0]).to_excel(workbook, sheet_name="Genes", index=False)
+        asia.head(100).to_excel(workbook, sheet_name="Chest", index=False)
+    uploaded = (tmp_path / "study.xlsx").read_bytes()
+    lab = explore("survey, learner='chow-liu'")
+    lab.finished(50)
+    lab.ask(DATA)
+    lab.upload(tmp_path / "study.xlsx")
+    expect(lab.view("data").locator(".bnvar-error")).to_contain_text("“Column … is dropped”")
+    lab.choose("Column", "twice")
+    lab.choose("is", "dropped")
+    lab.shows(bnvar.bootstrap(numbers, "chow-liu", replicates=50, seed=0))
+    expect(lab.root.locator(".bnvar-error")).to_have_count(0)
+    expect(lab.view("controls").locator(".widget-readout")).to_have_text(["50", "120"])
+
+    lab.choose("Sheet", "Chest")
+    expect(lab.view("data")).to_contain_text("What was chosen for 'twice' is undone")
+    lab.finished(50)
+    assert lab.python(f"{copied(lab)}.edges().equals(d.ensemble.edges())")
+    assert (lab.folder / "study.xlsx").read_bytes() == uploaded
+
+
+def test_readouts_are_never_blank(explore):
+    lab = explore("survey[['tub']].assign(other=0.5, lists=[[1]] * 1000, lung=survey.lung)")
+    lab.choose("Column", "lists")
+    lab.choose("is", "dropped")
+    lab.finished(50)
+    readouts = lab.view("controls").locator(".widget-readout")
+    expect(readouts).to_have_text(["50", "1,000"])
+    lab.step("Sample size", 4)
+    expect(readouts).to_have_text(["50", "4,000"])
+    lab.choose("Resampling", "subsample")
+    expect(lab.view("controls")).to_contain_text("The sample size is now 500")
+    lab.click_at(readouts.last)
+    lab.page.keyboard.press("Backspace")
+    expect(readouts).to_have_text(["50", "500"])
+
+
+def test_keys_and_shift_clicks_stay_in_the_view(explore):
+    lab = explore()
+    lab.finished(50)
+    notebook = "jupyterapp.shell.currentWidget.content"
+    cells = f"{notebook}.widgets.map(cell => [cell.model.type, {notebook}.isSelected(cell)])"
+    before = lab.page.evaluate(cells)
+    lab.root.get_by_label("Score", exact=True).focus()
+    lab.page.keyboard.press("a")  # which would insert a cell
+    eventually(lambda: lab.python("d.settings['learner'].label"), HillClimb(score="aic").label)
+    lab.finished(50)
+
+    halos = lab.view("network").locator(".bnvar-edge:not(.bnvar-picked) .bnvar-halo")
+    lab.click_at(halos.last)
+    expect(lab.view("network").locator(".bnvar-picked")).to_have_count(1)
+    lab.page.evaluate(f"{notebook}.activeCellIndex = 0")
+    lab.page.keyboard.down("Shift")
+    lab.click_at(halos.last)
+    expect(lab.view("network").locator(".bnvar-picked")).to_have_count(2)
+    lab.click_at(lab.view("network").locator(".bnvar-picked .bnvar-halo").last)
+    lab.page.keyboard.up("Shift")
+    assert lab.page.evaluate("String(getSelection())") == ""
+    assert lab.page.evaluate(cells) == before
+    picked = lab.python("d.selection")
+    assert len(picked) == 2
+
+    lab.ask("Which move together?")
+    dot = lab.view("bounds").locator(".bnvar-wide .object_grp").first
+    expect(dot).to_be_visible()
+    lab.page.keyboard.down("Shift")
+    lab.click_at(dot)
+    lab.page.keyboard.up("Shift")
+    eventually(lambda: lab.python("len(d.selection) > 2"), True)
+    assert lab.python("d.selection")[:2] == picked

@@ -1,0 +1,70 @@
+"""Whatever `Dataset` advises can be done with the Data tab's menus."""
+
+import inspect
+
+import pytest
+
+import bnvar
+from bnvar import widgets
+from bnvar.widgets._wording import on_screen
+from tests.widgets.test_views import shown
+
+
+def choose(menu, words):
+    menu.label = words
+
+
+@pytest.mark.parametrize("option", [*inspect.signature(bnvar.Dataset).parameters][1:])
+def test_every_option_of_dataset_has_a_control_to_name(option):
+    assert "=" not in on_screen(f"Try {option}=, or Dataset({option}=).")
+
+
+def test_labels_and_unknown_keywords_are_left_alone():
+    message = "The table's column 'max_parents drop=' has executor=2."
+    assert on_screen(message) == message
+    assert on_screen('Lower sample_size, or use resampling="parametric".') == (
+        "Lower “Sample size”, or use “Resampling: parametric”."
+    )
+
+
+def test_a_dataset_offers_the_columns_that_it_has(asia):
+    view = widgets.Data(bnvar.Dataset(asia, drop=["asia"]))
+    assert [name for name, _ in view._column.options] == list(asia.columns.drop("asia"))
+    choose(view._column, "tub")
+    choose(view._role, "continuous")
+    assert view.dataset is None
+    assert "bnvar-error" in shown(view)
+    choose(view._role, "dropped")
+    assert list(view.dataset.frame) == list(asia.columns.drop(["asia", "tub"]))
+    assert "6 columns in use" in shown(view)
+
+
+def test_the_encoding_is_chosen_from_a_menu(asia, tmp_path):
+    asia.rename(columns={"tub": "возраст"}).to_csv(path := tmp_path / "t.csv", index=False, encoding="cp1251")
+    view = widgets.Data(path)
+    assert "“Encoding" in shown(view)
+    choose(view._menus["encoding"], "Cyrillic")
+    assert "возраст" in view.dataset.frame
+    assert "“Encoding" not in shown(view)
+
+
+def test_the_truth_is_set_aside_with_a_word_and_comes_back(asia):
+    dashboard = bnvar.explore(asia, truth=[("tub", "either")], replicates=3)
+    dashboard.tab = "data"
+    [view] = dashboard.views
+    choose(view._column, "tub")
+    choose(view._role, "dropped")
+    assert "The true network is set aside" in shown(dashboard)
+    view._reset.click()
+    assert dashboard.state.truth.has_edge("tub", "either")
+
+
+def test_a_learners_option_is_typed_and_a_bad_one_names_its_control(asia):
+    controls = widgets.Controls(asia, replicates=3)
+    controls._more.value = True
+    field = controls._knowledge._fields["max_parents"]
+    field.value = "few"
+    assert "“Max parents” must be" in shown(controls)
+    field.value = "1"
+    assert controls.ensemble.settings.learner == bnvar.learners.HillClimb(max_parents=1)
+    assert "must be" not in shown(controls)
