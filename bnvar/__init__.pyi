@@ -4,6 +4,7 @@ from . import learners as learners
 from . import plot as plot
 from . import widgets as widgets
 from ._data import Dataset as Dataset
+from ._drivers.assessing import assess as assess
 from ._drivers.comparing import compare as compare
 from ._drivers.errors import Interrupted as Interrupted
 from ._drivers.errors import ReplicateError as ReplicateError
@@ -12,6 +13,7 @@ from ._drivers.runs import bootstrap as bootstrap
 from ._errors import DataError as DataError
 from ._errors import DataWarning as DataWarning
 from ._errors import FileError as FileError
+from ._results.assessment import Assessment as Assessment
 from ._results.bounds import attainable as attainable
 from ._results.bounds import bounds as bounds
 from ._results.comparison import Comparison as Comparison

@@ -6,10 +6,11 @@ import os
 from typing import Any
 
 from bnvar._files.archive import opened, require
+from bnvar._results.assessment import Assessment
 from bnvar._results.comparison import Comparison
 from bnvar._results.ensemble import Ensemble
 
-_KINDS: dict[str, Any] = {"ensemble": Ensemble, "comparison": Comparison}
+_KINDS: dict[str, Any] = {"ensemble": Ensemble, "comparison": Comparison, "assessment": Assessment}
 
 
 def load(path: str | os.PathLike[str]) -> Any:

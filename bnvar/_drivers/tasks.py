@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from bnvar._drivers.errors import Interrupted, ReplicateError
-from bnvar._drivers.progress import Progress
 from bnvar._running import threads
 from bnvar._running.job import Job, Outcome
 from bnvar._running.ledger import Failure
+from bnvar._running.progress import Progress
 
 _T = TypeVar("_T")
 

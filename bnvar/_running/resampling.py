@@ -161,7 +161,7 @@ class Subsample(Resampling):
 class Halves(Subsample):
     """Subsamples in pairs: replicates 2j and 2j + 1 share no row, so they are two independent studies."""
 
-    name, noun = "halves", "pairs of disjoint subsamples"
+    name, noun = "halves", "subsamples (in disjoint pairs)"
 
     def largest_size(self, rows: int) -> int:
         return rows // 2

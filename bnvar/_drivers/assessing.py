@@ -1,0 +1,134 @@
+"""`assess`: from a table or an ensemble to its trusted edges."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from bnvar._checks import number, seed_or_drawn
+from bnvar._data import as_dataset
+from bnvar._drivers.calibrating import calibrating, require_assessable
+from bnvar._drivers.errors import Interrupted, ReplicateError
+from bnvar._drivers.recommending import RESAMPLING, recommended_learner, told
+from bnvar._drivers.runs import bootstrap, check_running, resume
+from bnvar._drivers.tasks import driven
+from bnvar._errors import listing, warn
+from bnvar._results.assessment import Assessment
+from bnvar._results.ensemble import Ensemble
+from bnvar._running.source import Source
+from bnvar.learners._base import Learner
+from bnvar.learners._catalogue import as_learner
+from bnvar.learners._knowledge import Arcs
+
+REPLICATES = 200
+
+
+def assess(
+    table_or_ensemble: Any,
+    *,
+    learner: Any = None,
+    fdr: float = 0.05,
+    required: Arcs | None = None,
+    forbidden: Arcs | None = None,
+    tiers: Sequence[Sequence[Hashable]] | None = None,
+    max_parents: int | None = None,
+    replicates: int | None = None,
+    data: Any = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    executor: Any = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    progress: bool | None = None,
+) -> Assessment:
+    """Find the edges that can be trusted, whether there is any structure, and how far a repeat would differ.
+
+    Networks are learned from halves of the table. The same is done on tables simulated from its best network,
+    where every error is known. That shows how probable an edge must be for few such edges to be false.
+
+    Parameters
+    ----------
+    table_or_ensemble : Dataset, anything that `Dataset` takes, or Ensemble
+        Of a table, continuous columns and scale items are taken by their ranks, and rows with gaps are kept,
+        unless a Dataset was told otherwise. An ensemble is calibrated as it is.
+    learner : str, Learner, pgmpy estimator or function, optional
+        By default a search over orders, with a penalty that suits the table. With an ensemble it is needed
+        only after `load`, for a learner of your own.
+    fdr : float
+        The estimated share of false edges to allow among the trusted ones.
+    required, forbidden, tiers, max_parents : optional
+        Expert knowledge, as for `bnvar.learners.Directed`.
+    replicates : int, optional
+        How many halves to learn from: 200 by default.
+    data : optional
+        The table of an ensemble that was loaded from a file.
+    seed : int, optional
+        By default an ensemble's own, or else one is drawn and recorded.
+    workers, executor, progress
+        As in `bootstrap`. The result does not depend on them.
+    checkpoint : path, optional
+        As in `bootstrap`. It keeps the halves' networks; the simulations start afresh.
+
+    Examples
+    --------
+    >>> import bnvar
+    >>> result = assess(bnvar.examples.sample("sprinkler", rows=1000, seed=0), seed=0)
+    >>> int(result.edges().trusted.sum()), result.noise.pvalue_text
+    (3, 'p ≤ 0.005')
+    """
+    rate, total = (
+        number("fdr", fdr, least=0.001, most=0.5),
+        check_running(replicates or REPLICATES, workers, executor),
+    )
+    knowledge = _given(required=required, forbidden=forbidden, tiers=tiers, max_parents=max_parents)
+    if isinstance(table_or_ensemble, Ensemble):
+        if unusable := knowledge | _given(replicates=replicates, checkpoint=checkpoint):
+            raise ValueError(
+                f"An ensemble is assessed as it was made, so {listing(unusable)} cannot apply. Pass its "
+                "table in its place."
+            )
+        ensemble = _with_its_table(table_or_ensemble, data, learner)
+    elif data is not None:
+        raise ValueError(
+            "data is for the table of a loaded ensemble. A table is passed as the first argument alone."
+        )
+    else:
+        dataset = as_dataset(table_or_ensemble)
+        source = Source.of(dataset)
+        require_assessable(source, total if replicates is None else replicates)
+        if learner is None:
+            chosen: Learner = recommended_learner(source.columns, len(dataset), **knowledge)
+        else:
+            chosen = told(as_learner(learner), knowledge)
+        running = {"workers": workers, "executor": executor, "checkpoint": checkpoint, "progress": progress}
+        ensemble = bootstrap(dataset, chosen, replicates=total, resampling=RESAMPLING, seed=seed, **running)
+
+    kept = "The exception's .ensemble holds all the replicates, and assess takes that to go on."
+    steps = calibrating(
+        ensemble, rate, seed_or_drawn(ensemble.seed if seed is None else seed), workers, executor
+    )
+    try:
+        result = driven(
+            steps,
+            progress,
+            lambda: Interrupted(f"{kept} In a notebook, that is sys.last_value.", ensemble=ensemble),
+        )
+    except ReplicateError as error:
+        error.ensemble = ensemble
+        raise
+    for note in result.warnings[len(ensemble.warnings) :]:
+        warn(note)
+    return result
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _with_its_table(ensemble: Ensemble, data: Any, learner: Any) -> Ensemble:
+    if ensemble.settings is None:
+        raise ValueError(
+            "These graphs came from from_graphs, so there is no learner to try on simulated tables. Assess "
+            "the table, and pass the function that learns a graph as learner=."
+        )
+    return ensemble if data is None and learner is None else resume(ensemble, data, learner).ensemble()

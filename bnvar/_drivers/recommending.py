@@ -1,0 +1,66 @@
+"""The settings that the simulations of docs/trust.md favour, for each kind of table."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from typing import Any
+
+from scipy import special
+
+from bnvar._data.table import Columns
+from bnvar.learners import Directed, OrderSearch, Undirected
+from bnvar.learners._base import Learner
+
+RESAMPLING = "halves"
+_KNOWLEDGE = ("required", "forbidden", "tiers", "max_parents")
+_CHANCE_PARENTS = 2  # how many columns of pure noise may clear the penalty, for each node
+_WIDE_PARENTS = 5
+
+
+def recommended_learner(columns: Columns, rows: int, **knowledge: Any) -> Directed:
+    """For halves of a table of so many rows.
+
+    Its penalty is light: a weak true edge then shows in most halves, while chance edges change from half to
+    half. But the more columns, the more of them fit by chance, so the penalty rises with their number.
+    """
+    width, half = len(columns), max(rows // 2, 3)
+    penalty = 0.75 if columns.kind != "discrete" else 0.35 if width <= 50 else 0.5
+    if columns.kind != "discrete" or width > 100:
+        chance = special.chdtri(1, min(_CHANCE_PARENTS / width, 1)) / math.log(half)
+        penalty = max(penalty, math.ceil(20 * chance) / 20)
+    if 2 * columns.continuous.sum() >= half and knowledge.get("max_parents") is None:
+        required = [v for _, v in OrderSearch(**knowledge).required]
+        knowledge["max_parents"] = max([_WIDE_PARENTS, *map(required.count, required)])
+    return OrderSearch(penalty=penalty, restarts=1, **knowledge)
+
+
+def knowledge_of(learner: Learner) -> dict[str, Any]:
+    return {name: getattr(learner, name) for name in _KNOWLEDGE if isinstance(learner, Directed)}
+
+
+def told(learner: Learner, knowledge: dict[str, Any]) -> Learner:
+    """The learner, with this knowledge too."""
+    taken = _KNOWLEDGE if isinstance(learner, Directed) else _KNOWLEDGE[:2] * isinstance(learner, Undirected)
+    for name in knowledge:
+        if name not in taken:
+            raise ValueError(f"The learner {learner.label} takes no {name}. Leave out one or the other.")
+        if getattr(learner, name) not in ((), None):
+            raise ValueError(f"{name} is given both to the learner and to assess. Give it once.")
+    return dataclasses.replace(learner, **knowledge) if knowledge else learner
+
+
+def single_learner(learner: Learner, columns: Columns, rows: int) -> Learner:
+    """What to learn one network with. The recommended learner is too lenient for that, by design."""
+    knowledge = knowledge_of(learner)
+    lenient = learner == recommended_learner(columns, rows, **knowledge)
+    return OrderSearch(restarts=1, **knowledge) if lenient else learner
+
+
+def twin_learner(learner: Learner, columns: Columns, rows: int) -> OrderSearch:
+    """Finds the twin, whichever learner is being judged, and with that one's knowledge."""
+    knowledge = knowledge_of(learner)
+    knowledge["max_parents"] = None  # a cap is no fact about the truth
+    knowledge["max_parents"] = recommended_learner(columns, rows, **knowledge).max_parents
+    score = "dg" if getattr(learner, "score", None) == "dg" else "bic"
+    return OrderSearch(score=score, penalty=0.5 if columns.kind == "discrete" else None, **knowledge)

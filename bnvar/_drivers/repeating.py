@@ -1,0 +1,45 @@
+"""Learning from disjoint parts of a table, to see how far a repeat of the study would differ."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from bnvar._data.table import Table
+from bnvar._drivers.tasks import Steps, perform
+from bnvar._edges import indicators
+from bnvar._edges.pairs import Pairs
+from bnvar._graphs import Graphs
+from bnvar._results.replication import Point, Replication, disjoint_distance, overlapping_distance
+from bnvar._running.job import Replicates
+from bnvar._running.resampling import Halves
+from bnvar._running.twins import WholeTable
+from bnvar._stats.moments import Moments
+from bnvar.learners._base import Learner
+
+_HALVES, _SMALLER_PARTS = 80, 24  # replicates for the largest parts, and for each other size
+_FEWEST_ROWS = 10
+
+
+def repeating(
+    table: Table, learner: Learner, seed: int, workers: int | None = None, executor: Any = None
+) -> Steps[Replication]:
+    knowledge, pairs, rows = learner._prepare(table.columns), Pairs(table.columns.labels), len(table)
+
+    def moments(graphs: list[np.ndarray]) -> Moments:
+        return Moments(indicators.present(Graphs.of(pairs.n, graphs), pairs))
+
+    points, half = [], rows // 2
+    for size in [size for size in (rows // 16, rows // 8, rows // 4) if size >= _FEWEST_ROWS] + [half]:
+        job, m = (
+            Replicates(learner, knowledge, Halves(), size, seed),
+            _HALVES if size == half else _SMALLER_PARTS,
+        )
+        parts = moments(
+            (yield from perform(job, table, m, f"Disjoint parts of {size:,} rows", workers, executor))
+        )
+        points.append(Point(size, disjoint_distance(parts), parts.x.nnz / m))
+    whole = yield from perform(WholeTable(learner, knowledge), table, 1, "The whole table", workers, executor)
+    points.append(Point(rows, overlapping_distance(parts), float(moments(whole).x.nnz)))
+    return Replication(learner.label, tuple(points))

@@ -1,0 +1,106 @@
+"""The paragraph on an assessment's methods."""
+
+from __future__ import annotations
+
+from bnvar._display import count
+from bnvar._edges.contents import Contents
+from bnvar._results.findings import Findings, threshold_of
+from bnvar._results.wording import percent
+from bnvar._running.settings import Settings, way_of
+from bnvar._version import __version__
+from bnvar.learners._base import Learner
+from bnvar.learners._knowledge import Knowledge
+
+_FAMILIES = {
+    "discrete": "a discrete Bayesian network",
+    "continuous": "a linear Gaussian Bayesian network",
+    "mixed": "a Bayesian network with linear Gaussian regressions for its continuous columns",
+}
+
+
+def methods(
+    held: Contents,
+    settings: Settings,
+    kind: str,
+    findings: Findings,
+    finder: Learner,
+    each: int,
+    markov: bool,
+) -> str:
+    """`finder` found the twin, and each simulated table had `each` replicates."""
+    calibration, noise = findings.calibration, findings.noise
+    threshold, rate = threshold_of(calibration, noise, findings.fdr), percent(findings.fdr)
+    trusted = int((calibration.found >= threshold).sum())
+    sentences = [
+        f"The network was estimated with bnvar {__version__} from {settings.rows:,} rows of {held.pairs.n:,} "
+        "variables.",
+        f"A graph was learned by {_named(settings.learner)} from each of {len(held.graphs):,} "
+        f"{way_of(settings).noun} of {settings.sample_size:,} rows (seed {settings.seed}), and an edge's "
+        "probability is the share of those graphs that hold it.",
+        *_knowledge(held.knowledge),
+        f"To calibrate these probabilities, {_FAMILIES[kind]} was fitted to the whole table by "
+        f"{_named(finder)}. From it {calibration.tables:,} tables of the same size were simulated (seed "
+        f"{findings.seed}), and each was resampled {each} times in the same way. Edges absent from "
+        f"{'the moral graph of ' * markov}that network counted as false, which gave an estimate of the false "
+        f"discovery rate at each probability from {calibration.floor:g} up.",
+        _retained(trusted, threshold, rate),
+        *_directions(findings) * bool(trusted),
+        f"A permutation test against {len(noise.null_distribution):,} tables with shuffled columns gave "
+        f"{noise.pvalue_text} for the hypothesis that no variable depends on another.",
+        "The rate is an estimate and not a guarantee. It assumes that the rows are independent except as "
+        "stated, that a network of that family describes the data, and that no unmeasured variable drives "
+        "two measured ones. An edge is a conditional dependence, and need not be causal.",
+        *["The table showed signs of departing from that family, so the true rate may be higher."]
+        * bool(findings.cautions),
+    ]
+    return " ".join(sentences)
+
+
+def _retained(edges: int, threshold: float, rate: str) -> str:
+    if not edges:
+        return f"No edge was retained at an estimated rate of {rate}."
+    return (
+        f"At an estimated rate of at most {rate}, {count(edges, 'edge')} with a probability of at least "
+        f"{threshold:.3g} {'was' if edges == 1 else 'were'} retained."
+    )
+
+
+def _named(learner: Learner | None) -> str:
+    """Its title and its call, less the knowledge, which has a sentence of its own."""
+    assert learner is not None
+    if learner._holds_gil and not hasattr(learner, "required"):
+        return repr(learner)
+    own = {
+        k: v
+        for k, v in learner._options().items()
+        if k not in ("required", "forbidden", "tiers", "max_parents")
+    }
+    options = {name: getattr(learner, name) for name in ("score", "alpha") if hasattr(learner, name)} | own
+    listed = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in options.items())
+    title = learner.title[0].lower() + learner.title[1:] if learner.title[1:].islower() else learner.title
+    return f"{title} ({listed})" if listed else title
+
+
+def _knowledge(knowledge: Knowledge) -> list[str]:
+    def pairs(arcs: tuple[int, ...]) -> int:
+        return len({frozenset(divmod(arc, knowledge.n)) for arc in arcs})
+
+    parts = [
+        *[f"{count(pairs(knowledge.required), 'required edge')}, not counted among the findings"]
+        * bool(knowledge.required),
+        *[f"arcs forbidden between {count(pairs(knowledge.forbidden), 'pair')}"] * bool(knowledge.forbidden),
+        *[f"an order of {count(len(set(knowledge.tiers) - {-1}), 'tier')}"] * bool(knowledge.tiers),
+        *[f"at most {count(knowledge.cap, 'parent')} for each variable"]
+        * (knowledge.max_parents is not None),
+        *["no continuous parent of a discrete variable"] * bool(knowledge.continuous),
+    ]
+    return [f"The search was constrained: {'; '.join(parts)}."] if parts else []
+
+
+def _directions(findings: Findings) -> list[str]:
+    if (agreement := findings.arrowheads.agreement) > 1:
+        return ["The simulations supported no learned direction."]
+    return [
+        f"A learned direction is reported only where at least {agreement:.0%} of the graphs with the edge, "
+        "and the fitted network, agree on it up to Markov equivalence."
+    ]

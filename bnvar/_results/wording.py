@@ -1,0 +1,82 @@
+"""What an assessment says, in a few plain sentences."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from bnvar._display import count
+from bnvar._edges.contents import Contents
+from bnvar._edges.errors import settled
+from bnvar._results.findings import Findings, threshold_of
+from bnvar._results.verdicts import Verdicts
+from bnvar._stats.arrowheads import WRONG_ONE_IN
+
+MEANING = (
+    "A trusted edge is a dependence that no other column explains. It need not be a cause: something that "
+    "was not measured can drive both ends. The false share is an estimate from simulation, not a guarantee."
+)
+
+
+def percent(share: float) -> str:
+    """
+    >>> percent(0.05), percent(0.0004), percent(0.025)
+    ('5%', '0.04%', '2.5%')
+    """
+    return "100%" if share >= 0.995 else f"{100 * share:.2g}%"
+
+
+def headline(findings: Findings, verdicts: Verdicts) -> str:
+    found, required = int((verdicts.trusted & ~verdicts.required).sum()), int(verdicts.required.sum())
+    besides = f" besides the {required:,} that you required" if required else ""
+    if found:
+        return (
+            f"{count(found, 'edge')} can be trusted{besides}, at an estimated false share of at most "
+            f"{percent(findings.fdr)}."
+        )
+    if findings.noise.pvalue > 0.05:
+        return f"{findings.noise.conclusion} No edge{besides} can be trusted."
+    return (
+        f"The table has more structure than noise ({findings.noise.pvalue_text}), but no single "
+        f"edge{besides} can be trusted at a false share of {percent(findings.fdr)}."
+    )
+
+
+def details(held: Contents, findings: Findings, verdicts: Verdicts) -> list[str]:
+    if not (verdicts.trusted & ~verdicts.required).any():
+        advice = "That does not show that the columns are independent: more rows may reveal weaker edges."
+        return [*_stand_ins(held, verdicts), advice]
+    threshold = threshold_of(findings.calibration, findings.noise, findings.fdr)
+    return [
+        f"Each is in at least {threshold:.0%} of the {len(held.graphs):,} replicates. "
+        f"{findings.noise.conclusion}",
+        *_stand_ins(held, verdicts),
+        arrowheads(held, findings, verdicts),
+        findings.replication.headline,
+        MEANING,
+    ]
+
+
+def _stand_ins(held: Contents, verdicts: Verdicts) -> list[str]:
+    if not (sets := verdicts.stand_ins):
+        return []
+    example = " or ".join(f"{u} – {v}" for u, v in held.pairs.edges(sets[0]))
+    if len(sets) == 1:
+        return [f"One of the edges {example} is well supported, but the table cannot tell which."]
+    return [
+        f"In {len(sets):,} sets of edges, such as {example}, one is well supported but the table cannot tell "
+        "which."
+    ]
+
+
+def arrowheads(held: Contents, findings: Findings, verdicts: Verdicts) -> str:
+    """What the arrowheads mean, and how often such ones are wrong."""
+    known = settled(held, held.pairs.subset(np.flatnonzero(verdicts.arrow)))
+    given, learned = int(known.sum()), int((~known).sum())
+    knowledge = f" The direction of {count(given, 'edge')} was given, not learned." if given else ""
+    if not learned:
+        return f"The table supports the direction of no edge.{knowledge}"
+    return (
+        f"The table supports the direction of {count(learned, 'edge')}: at least "
+        f"{findings.arrowheads.agreement:.0%} of the replicates agree on it. On reference networks, about 1 "
+        f"in {WRONG_ONE_IN} such arrowheads was wrong.{knowledge}"
+    )

@@ -1,0 +1,95 @@
+"""Tables like the real one, but of known truth: simulated from its twin, or with its columns shuffled."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bnvar._data.table import Table
+from bnvar._kernels.searches.trees import information
+from bnvar._model.fitting import fit
+from bnvar._model.network import Network
+from bnvar._running.job import Job
+from bnvar._running.resampling import Resampling, generator
+from bnvar._running.source import Source
+from bnvar.learners._resample import Resample
+from bnvar.learners._score_based import ScoreBased
+
+_TWIN, _SHUFFLE = 2, 3  # keep these tasks' random numbers apart from the replicates'
+
+
+@dataclass(frozen=True, eq=False)
+class Twin:
+    """The best network of the whole table, with its parameters."""
+
+    network: Network
+    rows: int
+
+    @classmethod
+    def fitted(cls, table: Table, arcs: np.ndarray) -> Twin:
+        return cls(fit(table, arcs), len(table))
+
+    def draw(self, random: np.random.Generator) -> Table:
+        """A table like the real one."""
+        return self.network.draw(self.rows, random)
+
+
+@dataclass(frozen=True)
+class WholeTable(Job):
+    """Its one task learns from all the rows."""
+
+    def task(self, origin: Table, b: int, stop: np.ndarray) -> np.ndarray:
+        resample = Resample._of_all_rows(origin)
+        resample.stop = stop
+        return self.learner._arcs(resample, self.knowledge)
+
+
+@dataclass(frozen=True)
+class TwinEnsembles(Job):
+    """Task k draws a table from the twin, and resamples it as the real one was.
+
+    Its value is the number of arcs in each graph, and then all their codes.
+    """
+
+    resampling: Resampling
+    sample_size: int
+    replicates: int
+    seed: int
+
+    def task(self, origin: Twin, b: int, stop: np.ndarray) -> np.ndarray:
+        random = generator(self.seed, b, _TWIN)
+        drawn, seed = self.resampling.origin(Source(origin.draw(random))), int(random.integers(2**31))
+        graphs = [
+            self.learner._arcs(self.resampling.draw(drawn, self.sample_size, seed, i, stop), self.knowledge)
+            for i in range(self.replicates)
+            if not stop[0]
+        ]
+        return np.concatenate([np.array([len(arcs) for arcs in graphs], np.int64), *graphs])
+
+
+@dataclass(frozen=True)
+class Shuffles(Job):
+    """Task 0 measures the dependence in the table, and each later one that with every column shuffled.
+
+    The measure is the sum of the squared gains in score of the single edges that gain. Squares let one strong
+    edge show among thousands of pairs, and the sum lets many weak ones add up.
+    """
+
+    learner: ScoreBased
+    seed: int
+
+    def task(self, origin: Table, b: int, stop: np.ndarray) -> np.ndarray:
+        resample = Resample._of_all_rows(shuffled(origin, generator(self.seed, b, _SHUFFLE)) if b else origin)
+        resample.stop = stop
+        allowed, required = self.knowledge.matrices(resample.order)
+        open_pairs = np.triu((allowed | allowed.T) & ~(required | required.T))
+        return np.array(((information(self.learner._scores(resample))[open_pairs] / 2) ** 2).sum())
+
+
+def shuffled(table: Table, random: np.random.Generator) -> Table:
+    """Each column in an order of its own, so that none depends on another."""
+    columns, codes, values = table.columns, table.codes.copy(), table.values.copy()
+    for i in columns.canonical:
+        random.shuffle(values[:, columns.place[i]] if columns.continuous[i] else codes[columns.place[i]])
+    return Table(columns, codes, values)
