@@ -156,13 +156,13 @@ def test_a_common_slip_gets_its_own_hint(exercise, answer, words):
 
 def test_any_large_fall_passes_in_any_container_and_each_other_pair_is_told_why_not():
     ab, bc, cd, ad = ("a", "b"), ("b", "c"), ("c", "d"), ("a", "d")
-    before = bnvar.Ensemble.from_graphs([[ab, bc, cd], [ab]], counts=[9, 1], nodes="abcd")
+    before = bnvar.Ensemble.from_graphs([[ab, bc, cd], [ab]], counts=[19, 1], nodes="abcd")
     after = bnvar.Ensemble.from_graphs([[cd, ad], [ad]], nodes="abcd")
     containers = [list, set, np.array, pd.Series, pd.Index, lambda pair: pd.DataFrame([pair])]
     for pair in (ab, bc, bc[::-1]):
         for container in containers:
             course.check("6.1", container(pair), before, after)
-    for pair, words in [(cd, "0.400 only"), (ad, "the other way"), (("a", "B"), "No node is called 'B'")]:
+    for pair, words in [(cd, "0.450 only"), (ad, "the other way"), (("a", "B"), "No node is called 'B'")]:
         with pytest.raises(course.Incorrect, match=words):
             course.check("6.1", pair, before, after)
 

@@ -18,17 +18,31 @@ export interface Preview {
 
 /** Like `bnvar.load`, it refuses a file in which any part fails its checksum. */
 export async function readPreview(base64: string, name: string): Promise<Preview> {
-  const { default: JSZip } = await import("jszip");
-  try {
-    const archive = await JSZip.loadAsync(base64, { base64: true, checkCRC32: true });
-    const member = async (path: string) => JSON.parse((await archive.file(path)?.async("string")) ?? "");
-    if ((await member("manifest.json")).format <= FORMAT) return await member("preview.json");
-  } catch (cause) {
+  const { manifest, preview } = await members(base64).catch((cause) => {
     throw new Error(`${name} is damaged, or is not a .bnvar file. Use another copy, or save it again.`, {
       cause,
     });
+  });
+  if (manifest.format > FORMAT) {
+    throw new Error(`${name} was saved by a newer release of bnvar. Upgrade bnvar to open it.`);
   }
-  throw new Error(`${name} was saved by a newer release of bnvar. Upgrade bnvar to open it.`);
+  if (!preview) {
+    throw new Error(`${name} has no preview. To see it, run ${openingCode(name)} in a notebook beside it.`);
+  }
+  return preview;
+}
+
+async function members(base64: string): Promise<{ manifest: { format: number }; preview?: Preview }> {
+  const { default: JSZip } = await import("jszip");
+  const archive = await JSZip.loadAsync(base64, { base64: true, checkCRC32: true });
+  const [manifest, preview] = await Promise.all(
+    ["manifest.json", "preview.json"].map((path) => archive.file(path)?.async("string")),
+  );
+  return { manifest: JSON.parse(manifest ?? ""), preview: preview && JSON.parse(preview) };
+}
+
+export function openingCode(name: string): string {
+  return `bnvar.explore(${JSON.stringify(name)})`;
 }
 
 /** The edges above the threshold or in every replicate; weakest first, which is the order to draw them in. */

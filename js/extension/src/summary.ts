@@ -1,7 +1,7 @@
 /** A preview on the screen: its headline, network and facts. Nothing here needs JupyterLab. */
 import { at, element } from "../../src/draw/dom";
 import { NetworkDrawing } from "../../src/draw/network";
-import { above, type Preview } from "./preview";
+import { above, openingCode, type Preview } from "./preview";
 
 export class Summary {
   readonly nodes: HTMLElement[];
@@ -35,7 +35,7 @@ export class Summary {
     this.preview = preview;
     this.choice.replaceChildren(...labels.map((label) => new Option(label, label, false, label === chosen)));
     this.chooser.hidden = labels.length < 2;
-    this.code.textContent = `bnvar.explore(${JSON.stringify(name)})`;
+    this.code.textContent = openingCode(name);
     this.draw();
   }
 
