@@ -8,6 +8,7 @@ from ._drivers.assessing import assess as assess
 from ._drivers.comparing import compare as compare
 from ._drivers.errors import Interrupted as Interrupted
 from ._drivers.errors import ReplicateError as ReplicateError
+from ._drivers.groups import compare_groups as compare_groups
 from ._drivers.loading import load as load
 from ._drivers.runs import bootstrap as bootstrap
 from ._errors import DataError as DataError
@@ -18,6 +19,7 @@ from ._results.bounds import attainable as attainable
 from ._results.bounds import bounds as bounds
 from ._results.comparison import Comparison as Comparison
 from ._results.ensemble import Ensemble as Ensemble
+from ._results.groups import GroupComparison as GroupComparison
 from ._results.variability import variability as variability
 from ._version import __version__ as __version__
 from .learners._single import ci_test as ci_test

@@ -10,6 +10,7 @@ import textwrap
 import unicodedata
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,20 @@ _GAP = np.array([12.0, 13.0])  # room for an arrowhead between two labels
 _STEP = 9.0
 _BENDS = [0.0, *(side * size for size in (14.0, 28.0, 44.0, 62.0, 84.0, 110.0) for side in (1, -1))]
 _MOST_BENT = 20_000  # edges × nodes; in a denser picture there is no way round
+
+
+class Kind(IntEnum):
+    """Of an edge. js/src/draw/scene.ts has the same numbers."""
+
+    PROBABLE = 0
+    FALSE = 1
+    MISSED = 2
+    ABSENT = 3
+    MORE = 4
+    FEWER = 5
+    POSITIVE = 6
+    NEGATIVE = 7
+    UNSIGNED = 8
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,14 @@ from bnvar._files.archive import opened, require
 from bnvar._results.assessment import Assessment
 from bnvar._results.comparison import Comparison
 from bnvar._results.ensemble import Ensemble
+from bnvar._results.groups import GroupComparison
 
-_KINDS: dict[str, Any] = {"ensemble": Ensemble, "comparison": Comparison, "assessment": Assessment}
+_KINDS: dict[str, Any] = {
+    "ensemble": Ensemble,
+    "comparison": Comparison,
+    "groups": GroupComparison,
+    "assessment": Assessment,
+}
 
 
 def load(path: str | os.PathLike[str]) -> Any:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import Any
 
 import networkx as nx
@@ -15,7 +14,7 @@ from bnvar._display import count
 from bnvar._edges import indicators
 from bnvar._edges.pairs import Edge
 from bnvar._graphs import Graphs
-from bnvar._layout import CLEAR, Layout, arrows, bends, place
+from bnvar._layout import CLEAR, Kind, Layout, arrows, bends, place
 from bnvar._results.comparison import Comparison, named
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
@@ -24,17 +23,6 @@ from bnvar._stats.intervals import wilson
 THRESHOLD = 0.2
 ARROWHEAD = f"An arrowhead means that at least {CLEAR:.0%} of the networks with the edge direct it that way."
 _MOST_EDGES = 1_500
-
-
-class Kind(IntEnum):
-    """js/src/draw/scene.ts has the same numbers."""
-
-    PROBABLE = 0
-    FALSE = 1
-    MISSED = 2
-    ABSENT = 3
-    MORE = 4
-    FEWER = 5
 
 
 @dataclass(frozen=True)

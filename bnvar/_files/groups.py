@@ -1,0 +1,69 @@
+"""A comparison of groups as a manifest and arrays, and back."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from bnvar._checks import whole
+from bnvar._files.archive import Opened, require
+from bnvar._files.entries import checked_arcs
+from bnvar._labels import from_json, to_json
+from bnvar._weights.contrast import Contrast
+from bnvar._weights.permuted import Design, Permuted
+
+
+def to_parts(permuted: Permuted) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    design, seen = permuted.design, permuted.observed
+    manifest = {
+        "kind": "groups",
+        "nodes": [to_json(node) for node in design.nodes],
+        "continuous": list(design.continuous),
+        "by": to_json(design.by),
+        "groups": [to_json(group) for group in design.groups],
+        "rows": seen.sizes.tolist(),
+        "paired": to_json(design.paired),
+        "blocks": design.blocks,
+        "pairs": design.pairs,
+        "learner": design.learner,
+        "seed": design.seed,
+        "preparation": list(design.preparation),
+        "warnings": list(design.notes),
+    }
+    arrays = {
+        "edges": seen.pairs.astype("<i4"),
+        "weights": seen.weights.ravel().astype("<f8"),
+        "marks": seen.marks.ravel().astype("i1"),
+        "permutations": permuted.null.ravel().astype("<f8"),
+    }
+    return manifest, arrays
+
+
+def from_file(file: Opened) -> Permuted:
+    saved = file.manifest
+    design = Design(
+        nodes=tuple(map(from_json, saved["nodes"])),
+        continuous=tuple(map(bool, saved["continuous"])),
+        by=from_json(saved["by"]),
+        groups=tuple(map(from_json, saved["groups"])),
+        paired=from_json(saved["paired"]),
+        blocks=whole("blocks", saved["blocks"]),
+        pairs=whole("pairs", saved["pairs"], least=0),
+        learner=saved["learner"] | {key: str(saved["learner"][key]) for key in ("name", "label")},
+        seed=whole("seed", saved["seed"], least=0),
+        preparation=tuple(map(str, saved["preparation"])),
+        notes=tuple(map(str, saved["warnings"])),
+    )
+    n, k = len(design.nodes), len(design.groups)
+    require(2 <= len(set(design.nodes)) == n == len(design.continuous), "its nodes are not distinct labels")
+    require(2 <= k == len(saved["rows"]), "its groups are incomplete")
+    pairs = checked_arcs(file.array("edges"), n)
+    weights = file.array("weights", np.float64).reshape(k, len(pairs))
+    marks = file.array("marks").reshape(k, len(pairs))
+    null = file.array("permutations", np.float64).reshape(-1, k + 1)
+    require((np.abs(weights) <= 1).all() and np.isin(marks, range(4)).all(), "its edges are out of range")
+    require(len(null) and np.isfinite(null).all(), "its permutations are incomplete")
+    return Permuted(
+        design, Contrast(pairs, weights, marks, np.array([whole("rows", r) for r in saved["rows"]])), null
+    )

@@ -1,0 +1,102 @@
+"""A comparison of groups, in sentences."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from bnvar._display import count, figure, p_text
+from bnvar._version import __version__
+from bnvar._weights.permuted import LEVEL, Permuted
+from bnvar.learners import Correlation, GraphicalLasso, PartialCorrelation
+from bnvar.learners._base import LEARNERS
+
+_OWN_WEIGHTS = {
+    GraphicalLasso.name: "the lasso's partial correlation",
+    PartialCorrelation.name: "the shrunk partial correlation given all other variables",
+    Correlation.name: "the correlation",
+}
+_NAMED = 5
+
+
+def verdict(permuted: Permuted) -> str:
+    p, differing = p_text(permuted.pvalue, len(permuted.null)), int((permuted.adjusted <= LEVEL).sum())
+    if differing:
+        return f"The groups' networks differ ({p}), in at least {count(differing, 'edge')}."
+    return (
+        f"No difference between the groups' networks was found ({p}). That does not show that there is none."
+    )
+
+
+def sizes(permuted: Permuted) -> str:
+    design = permuted.design
+    each = (
+        f"{group} ({rows:,} rows)" for group, rows in zip(design.groups, permuted.observed.sizes, strict=True)
+    )
+    return f"Groups by {design.by}: {', '.join(each)}"
+
+
+def methods(permuted: Permuted) -> str:
+    design, draws = permuted.design, len(permuted.null)
+    each = [
+        f"{group} (n = {rows:,})" for group, rows in zip(design.groups, permuted.observed.sizes, strict=True)
+    ]
+    known, label = LEARNERS.get(design.learner["name"]), design.learner["label"]
+    learner = f"the learner {known.title} [{label}]" if known else label
+    strengths = _joined([figure(strength) for strength in permuted.observed.strengths])
+    return " ".join(
+        [
+            f"Networks of {len(design.nodes):,} variables were compared between the groups of {design.by}, "
+            f"{_joined(each)}, by a permutation test in bnvar {__version__}.",
+            *design.preparation,
+            *["Continuous variables were standardised within each group."] * any(design.continuous),
+            f"Each group's network was learned with {learner}.",
+            f"Each edge that any group had was weighed in every group, by {_weight(permuted)}.",
+            f"The group labels were permuted {draws:,} times{_how(permuted)} (seed {design.seed}), and the "
+            "networks were learned and weighed again each time.",
+            "Weights were compared on Fisher's z scale, and each edge's p-value was adjusted by the largest "
+            "difference in each permutation (Westfall and Young, 1993).",
+            _finding(permuted),
+            f"Global strength, the sum of the absolute weights, was {strengths} "
+            f"({p_text(permuted.strength_pvalue, draws)}).",
+        ]
+    )
+
+
+def _weight(permuted: Permuted) -> str:
+    continuous = permuted.design.continuous
+    given = "given the neighbouring variables that the networks call for"
+    information = "an unsigned strength from the conditional mutual information"
+    if all(continuous):
+        return _OWN_WEIGHTS.get(permuted.design.learner["name"], f"the partial correlation {given}")
+    if any(continuous):
+        return f"the partial correlation or, with a discrete end, {information}, {given}"
+    return f"{information}, {given}"
+
+
+def _how(permuted: Permuted) -> str:
+    design = permuted.design
+    if design.paired is not None:
+        return f" within each value of {design.paired}"
+    if design.blocks == permuted.observed.sizes.sum():
+        return ""
+    return f" among {design.blocks:,} blocks of dependent rows, each kept whole"
+
+
+def _finding(permuted: Permuted) -> str:
+    nodes, draws = permuted.design.nodes, len(permuted.null)
+    differing = permuted.ranking[permuted.adjusted[permuted.ranking] <= LEVEL]
+    if not len(differing):
+        return f"No difference between the networks was found ({p_text(permuted.pvalue, draws)})."
+    named = []
+    for i in differing[:_NAMED]:
+        u, v = np.divmod(permuted.observed.pairs[i], len(nodes))
+        weights = _joined([f"{weight:.2f}" for weight in permuted.observed.weights[:, i]])
+        named.append(f"{nodes[u]} – {nodes[v]} ({weights}; adjusted {p_text(permuted.adjusted[i], draws)})")
+    return (
+        f"The networks differed ({p_text(permuted.pvalue, draws)}), in {count(len(differing), 'edge')} "
+        f"at the {LEVEL:.0%} level{', most of all' if len(differing) > _NAMED else ':'} {_joined(named)}."
+    )
+
+
+def _joined(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

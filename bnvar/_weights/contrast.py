@@ -1,0 +1,89 @@
+"""How far the networks of some groups differ, as they are and with their rows shuffled."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bnvar._data.table import Table
+from bnvar._running.job import Job
+from bnvar._running.resampling import generator
+from bnvar._weights.edges import Edges
+from bnvar._weights.exchanging import Exchange
+from bnvar.learners._resample import Resample
+
+
+class Contrast(NamedTuple):
+    """The edges that any group has, weighed in every group."""
+
+    pairs: np.ndarray  # u·n + v, with u < v
+    weights: np.ndarray  # group × pair
+    marks: np.ndarray  # group × pair: 1 for u → v, 2 for v → u, 3 for undirected and 0 for no edge
+    sizes: np.ndarray  # the rows of each group
+
+    @property
+    def statistics(self) -> np.ndarray:
+        """For each pair, √Σ n (z − z̄)² over the groups, where z is Fisher's transform of the weight."""
+        z = np.arctanh(self.weights.clip(-0.999, 0.999))
+        return np.sqrt(self.sizes @ (z - self.sizes @ z / self.sizes.sum()) ** 2)
+
+    @property
+    def strengths(self) -> np.ndarray:
+        """For each group, the sum of the sizes of its own edges' weights."""
+        return (np.abs(self.weights) * (self.marks > 0)).sum(axis=1)
+
+    @property
+    def summary(self) -> np.ndarray:
+        return np.array([self.statistics.max(initial=0), *self.strengths])
+
+    def packed(self) -> np.ndarray:
+        return np.concatenate([self.sizes, self.pairs, self.weights.ravel(), self.marks.ravel()])
+
+    @classmethod
+    def unpacked(cls, packed: np.ndarray, groups: int) -> Contrast:
+        rows = packed[groups:].reshape(2 * groups + 1, -1)
+        whole = rows.astype(np.int64)
+        return cls(whole[0], rows[1 : groups + 1], whole[groups + 1 :], packed[:groups].astype(np.int64))
+
+
+@dataclass(frozen=True)
+class Shuffling(Job):
+    """Task 0 gives the packed contrast of the groups as they are. Each other gives a shuffle's summary."""
+
+    seed: int
+
+    def task(self, origin: tuple[Table, Exchange], b: int, stop: np.ndarray) -> np.ndarray:
+        (table, exchange), random = origin, generator(self.seed, b)
+        groups = exchange.shuffled(random if b else None)
+        rows = [np.flatnonzero(groups == g) for g in range(exchange.groups.max() + 1)]
+        contrast = self._contrast([Resample(table, r, table.columns.canonical, random, stop) for r in rows])
+        return contrast.summary if b else contrast.packed()
+
+    def _contrast(self, groups: list[Resample]) -> Contrast:
+        """Every group is weighed on the union of the graphs.
+
+        A search may drop even a strong edge by chance. If its weight then counted as 0, the largest
+        difference between two shuffled groups would be so large that no real one could stand out.
+        """
+        own = np.array([Edges.learned(self.learner, self.knowledge, group).arcs for group in groups])
+        union = Edges(self.learner, np.logical_or.reduce(own))
+        u, v = union.ends
+        return Contrast(
+            u * self.knowledge.n + v,
+            np.array([union.weights(group) for group in groups]),
+            own[:, u, v] + 2 * own[:, v, u],
+            np.array([len(group.rows) for group in groups]),
+        )
+
+
+def standardised(table: Table, groups: np.ndarray) -> Table:
+    """Each continuous column with mean 0 and variance 1 in each group, so that no level or scale counts."""
+    values = table.scaled.copy()
+    for g in np.unique(groups):
+        own = values[groups == g]
+        own -= np.nanmean(own, axis=0)
+        spread = np.nanstd(own, axis=0)
+        values[groups == g] = own / np.where(spread > 0, spread, 1)
+    return Table(table.columns, table.codes, values)

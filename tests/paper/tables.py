@@ -1,0 +1,31 @@
+"""Tables whose truth is known."""
+
+import numpy as np
+import pandas as pd
+
+
+def chain(rows, columns, r=0.5, seed=0):
+    """v0 – v1 – v2 …: standard normal columns. `r` is each one's correlation with the next, or a list."""
+    x = np.random.default_rng(seed).normal(size=(rows, columns))
+    for j, own in enumerate(np.broadcast_to(r, columns - 1), 1):
+        x[:, j] = own * x[:, j - 1] + np.sqrt(1 - own**2) * x[:, j]
+    return pd.DataFrame(x).add_prefix("v")
+
+
+def discrete_chain(rows, columns, keep=0.5, levels=3, seed=0):
+    """Each column copies the one before with the probability `keep`, and is otherwise drawn afresh."""
+    random = np.random.default_rng(seed)
+    x = random.integers(levels, size=(rows, columns))
+    for j, own in enumerate(np.broadcast_to(keep, columns - 1), 1):
+        x[:, j] = np.where(random.random(rows) < own, x[:, j - 1], x[:, j])
+    return pd.DataFrame(np.array(list("abcdefgh"))[x]).add_prefix("v")
+
+
+def discrete_strength(keep, levels=3):
+    """Of an edge of `discrete_chain`."""
+    row = np.full(levels, (1 - keep) / levels) + keep * np.eye(levels)[0]
+    return np.sqrt(1 - np.exp(-2 * row @ np.log(row * levels)))
+
+
+def stacked(*tables):
+    return pd.concat([t.assign(group=name) for name, t in zip("abcdef", tables)], ignore_index=True)  # noqa: B905

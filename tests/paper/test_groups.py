@@ -1,0 +1,169 @@
+import json
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import bnvar
+from bnvar._weights.exchanging import Exchange
+from tests.paper.tables import chain, discrete_chain, stacked
+
+
+def compared(table, **options):
+    return bnvar.compare_groups(table, "group", **{"permutations": 99, "seed": 0, "workers": 1} | options)
+
+
+@pytest.fixture(scope="module")
+def table():
+    return stacked(chain(300, 5), chain(200, 5, [0.5, 0.5, 0.5, -0.1], seed=1))
+
+
+@pytest.fixture(scope="module")
+def result(table):
+    return compared(table)
+
+
+def test_the_changed_edge_is_named_with_its_correlations(table, result):
+    edges = result.edges()
+    assert edges.adjusted.iloc[0] == result.pvalue == 0.01 and (edges.adjusted[1:] > 0.05).all()
+    top, r = edges.iloc[0], [own.v3.corr(own.v4) for _, own in table.groupby("group")]
+    assert (top.source, top.target) == ("v3", "v4") and "a" in top.found_in
+    assert [top.weight_a, top.weight_b, top.difference] == pytest.approx([*r, r[1] - r[0]])
+    assert result.summary().rows.to_dict() == {"a": 300, "b": 200}
+    graph = result.graph("a")
+    assert nx.Graph(graph).edges == nx.Graph(bnvar.learn(table[:300].drop(columns="group"))).edges
+    assert result.summary().strength["a"] == pytest.approx(nx.Graph(graph).size("weight"))
+    assert f"v3 – v4 ({r[0]:.2f} and {r[1]:.2f}; adjusted p ≤ 0.01)" in result.methods
+    assert "a (n = 300) and b (n = 200)" in result.methods and "permuted 99 times (seed 0)" in result.methods
+    assert repr(result).startswith("The groups' networks differ (p ≤ 0.01), in at least 1 edge.")
+
+
+def test_level_scale_column_order_and_workers_change_nothing(table, result):
+    moved = table.assign(v2=np.where(table.group == "a", table.v2, 7 * table.v2 + 100))
+    with ThreadPoolExecutor(2) as pool:
+        other = compared(moved, executor=pool, workers=None)
+    pd.testing.assert_frame_equal(other.edges(), result.edges())
+    assert compared(table.iloc[:, ::-1]).edges().adjusted.tolist() == result.edges().adjusted.tolist()
+
+
+def test_like_groups_have_uniform_p_values():
+    found = [
+        compared(stacked(chain(40, 3, seed=2 * s), chain(120, 3, seed=2 * s + 1)), permutations=19, seed=s)
+        for s in range(60)
+    ]
+    for pvalues in ([r.pvalue for r in found], [r.strength_pvalue for r in found]):
+        assert stats.kstest(np.array(pvalues) - 0.025, "uniform").pvalue > 0.01
+    alike = max(found, key=lambda r: r.pvalue)
+    assert "No difference" in alike.methods and "No difference" in repr(alike)
+
+
+def test_a_network_that_is_weaker_all_over_has_less_global_strength():
+    found = compared(stacked(chain(300, 10, 0.5), chain(300, 10, 0.35, seed=1)))
+    assert found.strength_pvalue == 0.01
+    assert found.summary().strength.tolist() == pytest.approx([4.5, 3.15], abs=0.5)
+
+
+def test_three_groups_of_a_mixed_table():
+    def mixed(seed, shift):
+        own = discrete_chain(200, 2, seed=seed)
+        return own.assign(x=np.random.default_rng(seed + 9).normal(size=200) + shift * (own.v1 == "a"))
+
+    found = compared(stacked(mixed(0, 2), mixed(1, 2), mixed(2, 0)), permutations=39)
+    [edge] = found.edges().query("adjusted <= 0.05").itertuples()
+    assert (edge.source, edge.target, edge.found_in) == ("v1", "x", ("a", "b"))
+    assert edge.difference == pytest.approx(max(edge.weight_a, edge.weight_b) - edge.weight_c)
+
+
+def test_groups_without_any_edge_are_alike():
+    found = compared(stacked(chain(200, 2, 0), chain(200, 2, 0, seed=2)), permutations=19)
+    assert found.pvalue == 1 and found.edges().empty and "No difference" in repr(found)
+
+
+def test_pairing_finds_a_change_that_is_lost_between_people():
+    before = chain(150, 3).assign(person=range(150))
+    after = before.assign(v2=before.v2 + 0.25 * before.v1)
+    table = stacked(before, after).sample(frac=1, random_state=0)
+    paired = compared(table, paired="person")
+    assert paired.pvalue == 0.01 and compared(table.drop(columns="person")).pvalue > 0.05
+    assert paired.nodes == ["v0", "v1", "v2"] and "within each value of person" in paired.methods
+
+
+def test_rows_that_belong_together_move_together():
+    groups = np.array([0, 1, 1, 0, 1, 0, 0, 1, 1, 1])
+    person = np.array([0, 0, 0, 1, 1, 2, 2, 3, 3, 4])
+    exchange, random = Exchange.of(groups, [person]), np.random.default_rng(0)
+    assert exchange.shuffled(None).tolist() == groups.tolist() and exchange.pairs == 2
+    seen = {tuple(exchange.shuffled(random)) for _ in range(300)}
+    assert len(seen) == 2 * 2 * 3 == round(np.exp(exchange.log_arrangements))
+    for g in seen:
+        assert g[0] != g[1] == g[2] and g[3] != g[4] and g[5] == g[6] and g[7] == g[8]
+
+
+def test_a_saved_comparison_comes_back(result, tmp_path):
+    result.save(path := tmp_path / "groups.bnvar")
+    back = bnvar.load(path)
+    pd.testing.assert_frame_equal(back.edges(), result.edges())
+    assert (back.methods, repr(back)) == (result.methods, repr(result))
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    first, _, difference = json.loads(members["preview.json"])["ensembles"]
+    assert first["label"] == "group: a (300 rows)" and difference["label"] == "Difference (p ≤ 0.01)"
+    assert difference["edges"]["value"][-1] == pytest.approx(result.edges().difference[0], abs=1e-6)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in (members | {"weights.npy": members["permutations.npy"]}).items():
+            archive.writestr(name, content)
+    with pytest.raises(bnvar.FileError, match="damaged"):
+        bnvar.load(path)
+
+
+@pytest.mark.parametrize(
+    ("raised", "caught"), [(KeyboardInterrupt, bnvar.Interrupted), (ZeroDivisionError, bnvar.ReplicateError)]
+)
+def test_a_run_that_stops_keeps_its_permutations(table, raised, caught):
+    calls = iter(range(2 * 21, -1, -1))
+
+    def learner(frame):
+        if not next(calls):
+            raise raised
+        return nx.path_graph(sorted(frame))
+
+    with pytest.raises(caught, match="20 permutations") as stop:
+        compared(table, learner=learner)
+    assert stop.value.comparison.pvalue == 1 / 21
+
+
+def test_progress_is_shown(table, capsys):
+    compared(table, permutations=19, progress=True)
+    assert "19/19" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        (lambda t: t.drop(columns="group"), {}, "names 'group', but the table's columns"),
+        (lambda t: t.assign(group="a"), {}, "two or more values"),
+        (lambda t: t.assign(group=t.v0), {}, "at most 20 groups"),
+        (lambda t: t[:305], {}, "at least 10 rows.*'b'"),
+        (lambda t: t[["v0", "group"]], {}, "two columns besides"),
+        (lambda t: t.assign(id=range(500)), {"paired": "id"}, "nothing is paired"),
+        (lambda t: t, {"paired": "group"}, "both name"),
+        (lambda t: t, {"paired": ["v0"]}, "one column"),
+        (lambda t: t, {"permutations": 0}, "permutations must"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_bad_input_is_named(table, change, options, message):
+    with pytest.raises(ValueError, match=message):
+        compared(change(table), **options)
+
+
+def test_what_would_mislead_is_warned_of(table):
+    with pytest.warns(UserWarning, match="no p-value can reach 0.05"):
+        compared(table, permutations=9)
+    with pytest.warns(bnvar.DataWarning, match="group 'b' there is only one value of 'v0'"):
+        found = compared(table.assign(v0=table.v0 * (table.group == "a")), permutations=19)
+    assert "only one value" in repr(found)

@@ -1,0 +1,150 @@
+"""Queries, simulation and export."""
+
+import itertools
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special, stats
+
+import bnvar
+from bnvar._data.table import Columns
+from bnvar._model import inference
+from bnvar._model.family import Family
+from bnvar._model.network import Network
+from bnvar._model.orienting import covering_dag
+from tests.paper.tables import chain, discrete_chain
+from tests.paper.test_weights import of_arcs, run
+
+
+@pytest.fixture(scope="module")
+def mixed():
+    """Two discrete nodes, a → b, and three continuous ones under them."""
+    random = np.random.default_rng(0)
+
+    def regressions(rows, parents):
+        return np.column_stack([random.normal(size=(rows, parents + 1)), random.uniform(0.7, 1.5, rows)])
+
+    families = [
+        Family((), (), np.array([[0.3, 0.7]])),
+        Family((0,), (), random.dirichlet([2, 2, 2], 2)),
+        Family((0,), (), regressions(2, 0)),
+        Family((1,), (2,), regressions(3, 1)),
+        Family((), (2, 3), regressions(1, 2)),
+    ]
+    return Network(Columns(tuple("abxyz"), [pd.Index([0, 1]), pd.Index([0, 1, 2]), *[None] * 3]), families)
+
+
+@pytest.mark.parametrize(
+    ("target", "evidence"), [(0, {4: 0.5}), (1, {0: 1, 3: -1}), (2, {1: 2, 4: 1}), (4, {0: 0}), (0, {1: 1})]
+)
+def test_both_ways_of_inference_agree_with_the_rows_that_match(mixed, target, evidence):
+    rows = mixed.sample(400_000, 0).to_numpy(float)
+    kept = rows[np.all([abs(rows[:, v] - x) < 0.1 for v, x in evidence.items()], axis=0), target]
+    expected = np.bincount(kept.astype(int)) / len(kept) if target < 2 else [kept.mean(), kept.std()]
+    for way in (inference.answer, inference._by_weighting):
+        np.testing.assert_allclose(way(mixed, target, evidence), expected, atol=0.04 * max(kept.std(), 0.7))
+
+
+def test_a_continuous_query_is_the_regression():
+    table = chain(500, 3, 0.6) * [2, 1, 5] + 10
+    [answer] = run(table).query("v0", {"v1": 11.5}).itertuples()
+    line = stats.linregress(table.v1 - 11.5, table.v0)
+    assert answer.mean == pytest.approx(line.intercept, abs=0.03) and answer.sd == pytest.approx(1.6, abs=0.1)
+    assert answer.upper - answer.lower == pytest.approx(2 * 1.96 * line.intercept_stderr, rel=0.25)
+
+
+def test_doubt_about_an_edge_widens_the_interval():
+    table, joined = discrete_chain(2000, 2), nx.DiGraph([("v0", "v1")])
+    torn = bnvar.Ensemble.from_graphs([joined, nx.empty_graph(joined, nx.DiGraph)])
+    answer = torn.query("v1", {"v0": "a"}, data=table, resamples=40)
+    assert answer.probability.sum() == pytest.approx(1)
+    assert answer.loc["a"].tolist() == pytest.approx([1 / 2, 1 / 3 - 0.02, 2 / 3 + 0.03], abs=0.04)
+
+
+def test_a_measurement_may_be_the_parent_of_a_category():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"dose": random.normal(5, 2, 4000), "sex": random.choice(["f", "m"], 4000)})
+    table["dead"] = random.random(4000) < special.expit(table.dose - 6 + (table.sex == "m"))
+    ensemble = of_arcs([("dose", "dead"), ("sex", "dead")])
+    answer = ensemble.query("dead", {"dose": 6, "sex": "m"}, data=table, resamples=39).loc[True]
+    assert answer.lower < special.expit(1) < answer.upper < answer.lower + 0.08
+    drawn = ensemble.simulate(20_000, data=table, seed=0)
+    means = [t.groupby(["sex", "dead"], observed=True).dose.mean().to_numpy() for t in (drawn, table)]
+    np.testing.assert_allclose(*means, atol=0.15)
+
+
+def test_a_simulated_ring_keeps_its_correlations():
+    precision = np.eye(5) - 0.4 * nx.to_numpy_array(nx.cycle_graph(5))
+    table = pd.DataFrame(
+        np.random.default_rng(0).multivariate_normal([0] * 5, np.linalg.inv(precision), 5000)
+    )
+    drawn = bnvar.Ensemble.from_graphs([nx.cycle_graph(5)]).simulate(20_000, data=table, seed=0)
+    np.testing.assert_allclose(drawn.corr(), table.corr(), atol=0.04)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_covering_dag_claims_only_what_the_markov_network_does(seed):
+    graph = nx.gnm_random_graph(7, 8, seed=seed)
+    parents = covering_dag(np.flatnonzero(nx.to_numpy_array(graph)), np.arange(7))
+    dag = nx.DiGraph(parents).reverse()
+    assert nx.is_directed_acyclic_graph(dag) and (len(dag.edges) == 8) == nx.is_chordal(graph)
+    for u, v, *given in itertools.permutations(range(7), 3 + seed % 2):
+        if nx.is_d_separator(dag, u, v, set(given)):
+            assert not nx.has_path(nx.restricted_view(graph, given, []), u, v)
+
+
+@pytest.mark.parametrize(
+    ("target", "evidence", "message"),
+    [
+        ("v9", {}, "no node 'v9'"),
+        ("v0", {"v0": "a"}, "both the target"),
+        ("v0", {"v1": "z"}, "no level 'z'. Its levels are 'a', 'b' and 'c'"),
+        ("v0", {"x": "high"}, "must be a number"),
+        ("v0", {"x": np.nan}, "must be a number"),
+        ("v0", ["v1"], "must be a dict"),
+    ],
+)
+def test_a_bad_query_is_named(target, evidence, message):
+    table = discrete_chain(50, 2).assign(x=np.linspace(0, 1, 50) ** 2)
+    with pytest.raises(ValueError, match=message):
+        of_arcs([("v0", "v1"), ("v1", "x")]).query(target, evidence, data=table)
+
+
+def test_a_correlation_network_is_no_model():
+    with pytest.raises(ValueError, match="no model follows"):
+        run(chain(100, 3), "correlation").query("v0")
+
+
+def test_an_export_holds_the_consensus_and_its_weights(tmp_path):
+    table = chain(300, 3, [0.6, -0.6]).set_axis(["age, in years", 1, "1"], axis=1)
+    ensemble = run(table)
+    with pytest.warns(UserWarning, match="cannot hold 1"):
+        assert ensemble.export(tmp_path / "n.GraphML") == {1: "1_2"}
+    read = nx.read_graphml(tmp_path / "n.GraphML")
+    assert nx.Graph(read).edges["1", "1_2"]["weight"] == pytest.approx(table[1].corr(table["1"]))
+    assert nx.Graph(read).number_of_edges() == 2
+    with pytest.raises(bnvar.DataError, match="BIF holds only discrete"):
+        ensemble.export(tmp_path / "n.bif")
+    with pytest.raises(ValueError, match="format="):
+        ensemble.export(tmp_path / "n.txt")
+    assert [path.name for path in tmp_path.iterdir()] == ["n.GraphML"]
+
+
+def test_a_graph_is_exported_without_its_table(tmp_path):
+    ensemble = of_arcs([("a", "c"), ("b", "c")])
+    ensemble.export(tmp_path / "n.txt", format="modelstring")
+    ensemble.export(tmp_path / "n.dagitty")
+    assert (tmp_path / "n.txt").read_text() == "[a][b][c|a:b]\n"
+    assert (tmp_path / "n.dagitty").read_text().endswith('  "a" -> "c"\n  "b" -> "c"\n}\n')
+
+
+def test_a_bif_holds_the_tables_frequencies(tmp_path):
+    from pgmpy.readwrite import BIFReader
+
+    table = discrete_chain(300, 2)
+    run(table).export(tmp_path / "n.bif")
+    model = BIFReader(str(tmp_path / "n.bif")).get_model()
+    share = ((table.v0 == "a") & (table.v1 == "b")).mean()
+    assert model.get_state_probability({"v0": "a", "v1": "b"}) == pytest.approx(share)
