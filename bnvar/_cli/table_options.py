@@ -9,19 +9,28 @@ from typing import Annotated, Any
 import typer
 
 TableArgument = Annotated[
-    Path, typer.Argument(exists=True, dir_okay=False, help="CSV, TSV, Excel or Parquet.")
+    Path, typer.Argument(exists=True, dir_okay=False, help="CSV, TSV, Excel, Parquet, SPSS or Stata.")
 ]
 
-# Each is the argument of `Dataset` with the same name.
+# Each is the argument of `Dataset` with the same name, but for the two in `_as_options`.
 _FLAGS: dict[str, tuple[Any, str]] = {
     "discrete": (list[str], "Read this column as discrete."),
     "continuous": (list[str], "Read this column as continuous."),
     "drop": (list[str], "Leave this column out."),
     "bins": (int, "Cut continuous columns into this many levels."),
-    "missing": (str, "Missing cells: drop (the default), level or error."),
+    "missing": (str, "Missing cells: drop, keep, level or error."),
+    "missing_code": (list[str], "A value that stands for no answer, such as -999."),
     "sheet": (str, "The name of the Excel sheet."),
     "decimal": (str, "The decimal mark, where it is ambiguous."),
     "encoding": (str, "Of a file that is not UTF-8, such as cp1252."),
+    "ordinal": (list[str], "Use only the order of this column."),
+    "all_ordinal": (bool, "The same, for every column that has an order."),
+    "ordinal_as": (str, "ranks or polychoric."),
+    "transpose": (bool, "The variables are in the rows."),
+    "cluster": (str, "The column that tells whose row it is."),
+    "time": (str, "The column of evenly spaced times."),
+    "lags": (int, "How many earlier times each row sees; with --time, one by default."),
+    "adjust": (list[str], "Take this covariate out of the other columns."),
 }
 
 
@@ -30,10 +39,8 @@ def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def flagged(**given: Any) -> None:
-        flags = {name: given.pop(name) for name in _FLAGS}
-        command(
-            **given, table_options={name: value for name, value in flags.items() if value not in (None, [])}
-        )
+        options = _as_options({name: given.pop(name) for name in _FLAGS})
+        command(**given, table_options=options)
 
     own = inspect.signature(command, eval_str=True).parameters.values()
     shared = [
@@ -41,7 +48,10 @@ def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
             name,
             inspect.Parameter.KEYWORD_ONLY,
             default=None,
-            annotation=Annotated[kind | None, typer.Option(help=meaning, rich_help_panel="Table")],
+            annotation=Annotated[
+                kind | None,
+                typer.Option("--" + name.replace("_", "-"), help=meaning, rich_help_panel="Table"),
+            ],
         )
         for name, (kind, meaning) in _FLAGS.items()
     ]
@@ -49,3 +59,9 @@ def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
     flagged.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     flagged.__annotations__ = {one.name: one.annotation for one in parameters}
     return flagged
+
+
+def _as_options(flags: dict[str, Any]) -> dict[str, Any]:
+    flags["missing_codes"] = flags.pop("missing_code")
+    flags["ordinal"] = flags.pop("all_ordinal") or flags["ordinal"]
+    return {name: value for name, value in flags.items() if value is not False and value not in (None, [])}

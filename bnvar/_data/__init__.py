@@ -1,5 +1,5 @@
 """Tables: from whatever the user has to checked columns."""
 
-from bnvar._data.dataset import Dataset, as_dataset
+from bnvar._data.dataset import Dataset, as_dataset, remade, suited
 
-__all__ = ["Dataset", "as_dataset"]
+__all__ = ["Dataset", "as_dataset", "remade", "suited"]

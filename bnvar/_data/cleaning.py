@@ -5,9 +5,12 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from bnvar._data.columns import Column
+from bnvar._data.column import Column
+from bnvar._data.interpreting import is_nameless
 from bnvar._data.wild import wild_cells
 from bnvar._errors import DataError, listing
+
+_EMPTY, _CONSTANT = "it is empty", "it is constant"
 
 
 def set_aside_constants(columns: list[Column]) -> None:
@@ -15,70 +18,102 @@ def set_aside_constants(columns: list[Column]) -> None:
         if column.values is not None:
             seen = column.values[~pd.isna(column.values)]
             if not len(seen):
-                column.values, column.note = None, "it is empty"
+                column.values, column.note = None, _EMPTY
             elif (seen == seen[0]).all():
-                column.values, column.note = None, "it is constant"
+                column.values, column.note = None, _CONSTANT
+
+
+def note_set_aside(columns: list[Column], notes: list[str]) -> None:
+    for column in columns:
+        if column.values is None and not column.by_request and not is_nameless(column.label):
+            useless = column.note in (_EMPTY, _CONSTANT)
+            remedy = "" if useless else " To keep it, name it in discrete= or continuous=."
+            notes.append(f"The column {column.label!r} was set aside: {column.note}.{remedy}")
+
+
+def refuse_emptied(columns: list[Column], covariates: list[Column], keeping_gaps: bool) -> None:
+    """An empty column is as a rule set aside, but not where the user's options count on its cells."""
+    counted = [*covariates, *(c for c in columns if c.values is not None and (keeping_gaps or c.blanked))]
+    if empty := [c for c in counted if c.values is not None and c.missing == len(c.values)]:
+        labels = [column.label for column in empty]
+        codes = ", or take their values out of missing_codes=" if any(c.blanked for c in empty) else ""
+        raise DataError(
+            f"Nothing is left of {listing(labels)}: every cell is missing. Leave such columns out with "
+            f"drop={codes}.",
+            columns=labels,
+        )
 
 
 def missing_as_level(columns: list[Column]) -> None:
     for column in columns:
-        if isinstance(values := column.values, pd.Categorical) and column.missing:
+        if isinstance(values := column.values, pd.Categorical) and column.missing and not column.ordinal:
             name = "(missing)"
             while name in values.categories:
                 name = f"({name})"
-            column.values = values.add_categories(name).fillna(name)
+            column.values, column.has_gap_level = values.add_categories(name).fillna(name), True
 
 
-def drop_incomplete(columns: list[Column], rows: pd.Index, missing: str, notes: list[str]) -> pd.Index:
-    """Gives the labels of the rows that are left."""
-    absent = {
-        i: gaps for i, c in enumerate(columns) if c.values is not None and (gaps := pd.isna(c.values)).any()
-    }
-    if not absent:
-        return rows
-    worst = [columns[i] for i in sorted(absent, key=lambda i: -columns[i].missing)]
-    costs = ", ".join(f"{column.label!r} ({column.missing:,})" for column in worst[:5])
-    incomplete = np.logical_or.reduce(list(absent.values()))
-    labels, lost = [column.label for column in worst], f"{incomplete.sum():,} of {len(rows):,} rows"
-    as_level = (
-        "cut the continuous columns with bins=, since only a discrete column can have a level for its gaps"
-        if missing == "level"
-        else 'keep missing cells as a level with missing="level" (continuous columns also need bins=)'
+def note_levels_for_gaps(columns: list[Column], notes: list[str]) -> None:
+    labels = [c.label for c in columns if c.values is not None and c.has_gap_level and not c.copied]
+    if len(labels) > 1:
+        notes.append(
+            f"In {listing(labels, most=4)} a gap is now a level, so columns that go missing together get an "
+            "edge "
+            'even if their answers are unrelated. Unless a gap is itself an answer, use missing="keep".'
+        )
+
+
+def rows_to_keep(columns: list[Column], rows: pd.Index, missing: str, notes: list[str]) -> np.ndarray:
+    used = [column for column in columns if column.values is not None]
+    absent = [pd.isna(column.values) for column in used]
+    if not any(gaps.any() for gaps in absent):
+        return np.ones(len(rows), bool)
+    if missing == "keep":
+        if (empty := np.logical_and.reduce(absent)).any():
+            notes.append(
+                f"{empty.sum():,} of {len(rows):,} rows were dropped, since no cell of theirs can be used."
+            )
+        return ~empty
+    worst = sorted(
+        ((c.label, n) for c, gaps in zip(used, absent, strict=True) if (n := gaps.sum())),
+        key=lambda one: -one[1],
     )
+    costs = ", ".join(f"{label!r} ({n:,})" for label, n in worst[:5])
+    incomplete = np.logical_or.reduce(absent)
+    labels, lost = [label for label, _ in worst], f"{incomplete.sum():,} of {len(rows):,} rows"
+    keeping = 'keep the rows with missing="keep"'
+    if missing == "level":
+        keeping += ", or cut the continuous columns with bins=, so that they can have levels"
     if missing == "error":
         raise DataError(
             f"{lost} have missing cells, the first being row {rows[incomplete.argmax()]}; most are in "
-            f"{costs}. "
-            f'Fill them in, drop those rows with missing="drop", or {as_level}.',
+            f'{costs}. Fill them in, drop those rows with missing="drop", or {keeping}.',
             columns=labels,
         )
     if 2 * incomplete.sum() > len(rows):
         raise DataError(
             f"{lost} have missing cells, which is too many to drop; most are in {costs}. "
-            f"Leave those columns out with drop=, or {as_level}.",
+            f"Leave those columns out with drop=, or {keeping}.",
             columns=labels,
         )
-    notes.append(
-        f"{lost} were dropped for missing cells, most of them in {costs}. To keep the rows, {as_level}."
-    )
-    for column in columns:
-        if column.values is not None:
-            kept = column.values[~incomplete]
-            column.values = kept.remove_unused_categories() if isinstance(kept, pd.Categorical) else kept
-    return rows[~incomplete]
+    notes.append(f"{lost} were dropped for missing cells, most of them in {costs}. You can {keeping}.")
+    return ~incomplete
 
 
 def note_wild_cells(columns: list[Column], rows: pd.Index, notes: list[str]) -> None:
     found = [
         (column.label, column.values[wild], rows[wild])
         for column in columns
-        if isinstance(column.values, np.ndarray) and (wild := wild_cells(column.values)).any()
+        if isinstance(column.values, np.ndarray)
+        and not (column.ranked or column.copied)
+        and (wild := wild_cells(column.values)).any()
     ]
     for label, values, where in found[:3]:
         more = f" (it has {len(values):,} such cells)" if len(values) > 1 else ""
         notes.append(
             f"In row {where[0]}, the column {label!r} has {values[0]:.15g}, which is wildly far from its "
-            f"other values{more}. One such cell can make or hide an edge. Correct or blank it."
+            f"other values{more}. One such cell can make or hide an edge. Correct or blank it, or name it "
+            "in missing_codes=."
         )
     if found[3:]:
         notes.append(f"There are wild cells in {listing(label for label, _, _ in found[3:])} too.")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Hashable, Sequence
 
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
-from bnvar._data.columns import Column
+from bnvar._data.column import Column
 from bnvar._data.wild import wild_cells
 from bnvar._errors import DataError, listing
 
@@ -27,7 +28,7 @@ def compositions(columns: list[Column], notes: list[str]) -> tuple[Composition, 
         return ()
     # One row with a fill value in two columns would outweigh all the others, and make the two look alike.
     rows = ~np.logical_or.reduce([np.isnan(values) | wild_cells(values) for _, values in continuous])
-    if rows.sum() < 4:
+    if rows.sum() < (4 if rows.all() else 10):
         return ()
     if not rows.all():
         continuous = [(label, kept) for label, values in continuous if np.ptp(kept := values[rows])]
@@ -47,6 +48,22 @@ def compositions(columns: list[Column], notes: list[str]) -> tuple[Composition, 
         r[last] = r[:, last] = 0
         r[last, last] = 1
     return tuple(found)
+
+
+def refuse_same_ranks(columns: list[Column]) -> None:
+    """Such as a measurement and its logarithm, or an item and its reverse."""
+    first: dict[bytes, Hashable] = {}
+    for column in columns:
+        if column.ranked and len(scores := column.numbers()) >= 10:
+            rounded = np.nan_to_num(scores).round(6)
+            rounded *= np.sign(rounded[(rounded != 0).argmax()])
+            other = first.setdefault(hashlib.sha256(rounded + 0.0).digest(), column.label)
+            if other != column.label:
+                raise DataError(
+                    f"The columns {other!r} and {column.label!r} put the rows in the same order, or in the "
+                    "reverse, so by their ranks no network can tell them apart. Leave one out with drop=.",
+                    columns=[column.label, other],
+                )
 
 
 def refuse_compositions(found: Sequence[Composition]) -> None:

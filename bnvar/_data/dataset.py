@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copy
+import dataclasses
 import os
 from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
@@ -10,25 +12,63 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bnvar._data import cleaning, numerals
-from bnvar._data.collinearity import compositions
-from bnvar._data.columns import Cells, Column, cut, interpret, is_nameless, settle_ticks
+from bnvar._data import hints
+from bnvar._data.column import Column
 from bnvar._data.options import Options
-from bnvar._data.reading import read, require_size
-from bnvar._data.totals import without_totals
+from bnvar._data.preparing import Preparation
+from bnvar._data.reading import Raw, read
+from bnvar._data.record import Record, options_of
+from bnvar._data.table import Table
 from bnvar._display import Report
 from bnvar._errors import DataError, warn
 
+_ROLES = {"cluster", "time", "adjust"}
+
 
 class Dataset(Report):
-    """A checked table, whose columns are each discrete or continuous.
+    """A checked table, whose columns are each discrete, continuous or ordinal.
 
-    `source` is a pandas or Polars frame, a 2-D array, or the path of a CSV, TSV (also gzipped), Excel or
-    Parquet file. Text, boolean and categorical columns are discrete, as are whole numbers with at most 10
-    distinct values; `discrete` and `continuous` overrule that. `bins` cuts continuous columns at quantiles:
-    one number for all, or a dict by column. `missing` is "drop", "level" or "error". `sheet` picks from a
-    workbook, and `decimal` ("." or ",") settles numbers such as 1,234.
+    Text, boolean and categorical columns are discrete, as are whole numbers with at most 10 distinct values.
 
+    Parameters
+    ----------
+    source : frame, array or path
+        A pandas or Polars frame, a 2-D array, or a CSV, TSV (also gzipped), Excel, Parquet, SPSS or Stata
+        file.
+    discrete, continuous : list of labels
+        Columns to read as that kind.
+    drop : list of labels
+        Columns to leave out.
+    bins : int or dict
+        Cut continuous columns at their quantiles into so many levels: one number for all, or one by column.
+    missing : {"drop", "keep", "level", "error"}
+        Drop the rows with gaps, learn from the cells that they have, make a gap a level, or refuse.
+    sheet : str or int
+        Which sheet of a workbook.
+    decimal : {".", ","}
+        Settles numbers such as 1,234.
+    encoding : str
+        Of a file that is not UTF-8, such as "cp1252".
+    ordinal : bool or list of labels
+        Columns of which only the order counts. True is all that have one: numbers, booleans and ordered
+        categoricals. By default, those that an SPSS file declares ordinal.
+    ordinal_as : {"ranks", "polychoric"}
+        Learn from the normal scores of their ranks, or from the correlations of normal variables behind them.
+    missing_codes : list or dict
+        Values that stand for no answer, such as -999: in all columns, or by column.
+    transpose : bool
+        The variables are in the rows, with their names in the index or the first column.
+    cluster : label
+        The column that tells whose row it is. People are resampled whole, and the evidence is discounted.
+    time : label
+        The column of evenly spaced times. Each column gets copies such as "x (t-1)", which take no parents.
+    lags : int
+        How many such copies; by default one.
+    adjust : list of labels
+        Covariates, such as age or batch, to take out of the other columns by least squares.
+
+    Examples
+    --------
     >>> data = Dataset(pd.DataFrame({"dose": [0.5, 1.0, 2.5, 4.0], "cured": ["no", "no", "yes", "yes"]}))
     >>> data.kinds.to_dict()
     {'dose': 'continuous', 'cured': 'discrete'}
@@ -46,6 +86,14 @@ class Dataset(Report):
         sheet: str | int | None = None,
         decimal: str | None = None,
         encoding: str | None = None,
+        ordinal: bool | Iterable[Hashable] | None = None,
+        ordinal_as: str = "ranks",
+        missing_codes: Iterable[Any] | Mapping[Hashable, Any] = (),
+        transpose: bool = False,
+        cluster: Hashable = None,
+        time: Hashable = None,
+        lags: int | None = None,
+        adjust: Iterable[Hashable] = (),
     ) -> None:
         self._take(
             source,
@@ -53,132 +101,117 @@ class Dataset(Report):
             continuous=continuous,
             drop=drop,
             bins=bins,
-            missing=missing,
+            missing=None if missing == "drop" else missing,
             sheet=sheet,
             decimal=decimal,
             encoding=encoding,
+            ordinal=ordinal,
+            ordinal_as=ordinal_as,
+            missing_codes=missing_codes,
+            transpose=transpose,
+            cluster=cluster,
+            time=time,
+            lags=lags,
+            adjust=adjust,
         )
         for note in self.warnings:
             warn(note)
 
     def _take(self, source: Any, **given: Any) -> None:
-        """Everything but the warnings.
-
-        After an error, `_labels` and `_columns` hold what was found before it.
-        """
-        options = Options(**given)
+        """All but the warnings. After an error, `_labels` and `summary` have what was found before it."""
+        options, known = Options(**given), {}
         self.source: str | None = Path(source).name if isinstance(source, str | os.PathLike) else None
-        self._labels: list[Hashable] = []
-        self._columns: list[Column] = []
-        notes: list[str] = []
-        known = dict(source.kinds.items()) if isinstance(source, Dataset) else {}
+        self._made = Preparation(options)
         try:
-            table, untyped = read(source.frame if isinstance(source, Dataset) else source, options, notes)
-            self._labels = table.columns.tolist()
-            asked = known | options.requests(self._labels)
-            _refuse_missing_labels(self._labels, asked)
-            require_size(len(table), len(self._labels) - list(asked.values()).count("drop"))
-            if not len(table):
-                raise DataError("The table has no rows. It needs a row for each case.")
-            table = without_totals(table, notes)
-            self._interpret(table, untyped, asked, options.decimal, notes)
-            self._clean(table.index, options.bins_by_column(self._labels), options.missing, notes)
+            if not isinstance(source, Dataset):
+                raw = read(source, options)
+            elif source._raw is not None:
+                raw, self._made = source._raw, Preparation(source._made.options.joined(options))
+            else:
+                raw, known = read(source.frame, options), dict(source.kinds.items())
+            self._made.run(raw, known)
+            self._finish()
         except DataError as error:
             if self.source is not None:
                 error.source, error.args = self.source, (f"{self.source}: {error}",)
             raise
-        kept = {column.label: column.values for column in self._columns if column.values is not None}
-        labels = pd.Index(list(kept), tupleize_cols=False)
-        self._cells = list(kept.values())  # as in the frame, which is slow to hand them out
-        self._frame = pd.DataFrame(dict(enumerate(self._cells)), copy=False).set_axis(labels, axis=1)
-        self.warnings: tuple[str, ...] = tuple(notes)
+        # People, pasts, ranks and gaps do not show in the frame, so a Dataset of this one starts from the
+        # source.
+        made = self._made
+        more = made.options.roles or any(column.ordinal or column.gaps for column in made.variables)
+        self._raw: Raw | None = raw if more else None
 
-    def _interpret(
-        self,
-        table: pd.DataFrame,
-        untyped: bool,
-        asked: dict[Hashable, str],
-        decimal: str | None,
-        notes: list[str],
-    ) -> None:
-        cells = {
-            label: Cells(label, table.iloc[:, i], untyped)
-            for i, label in enumerate(self._labels)
-            if asked.get(label) != "drop"
-        }
-        marks = {label: numerals.evident_mark(c.distinct) for label, c in cells.items() if not c.coded}
-        evident = {
-            mark for label, mark in marks.items() if mark and not numerals.ticked(cells[label].distinct)
-        }
-        shared = evident.pop() if len(evident) == 1 else None
-        for label in self._labels:
-            if label in cells:
-                settle_ticks(cells[label], asked.get(label), decimal, shared, notes)
-                mark = marks.get(label) or decimal or shared
-                self._columns.append(interpret(cells.pop(label), asked.get(label), mark, notes))
-            else:
-                self._columns.append(Column(label, None, note="dropped"))
+    def _finish(self) -> None:
+        if self._made.options.choose:
+            self._made.choose()
+        self._design, self._groups = self._made.design()
+        variables = self._made.variables
+        labels = pd.Index([column.label for column in variables], tupleize_cols=False)
+        cells = {i: column.values for i, column in enumerate(variables)}
+        self._frame = pd.DataFrame(cells, copy=False).set_axis(labels, axis=1)
+        self.warnings: tuple[str, ...] = (*self._made.notes, *hints.about_order(variables))
 
-    def _clean(self, rows: pd.Index, bins: dict[Hashable, int], missing: str, notes: list[str]) -> None:
-        columns = self._columns
-        if missing == "level":
-            cleaning.missing_as_level(columns)
-        cleaning.set_aside_constants(columns)
-        for column in columns:
-            if isinstance(column.values, np.ndarray) and column.label in bins:
-                column.values = cut(column.values, bins[column.label])
-                if missing == "level" and column.missing:
-                    cleaning.missing_as_level([column])
-        rows = cleaning.drop_incomplete(columns, rows, missing, notes)
-        cleaning.set_aside_constants(columns)
-        aside = [c for c in columns if c.values is None and c.note != "dropped" and not is_nameless(c.label)]
-        for column in aside:
-            remedy = (
-                ""
-                if column.note.endswith(("constant", "empty"))
-                else " To keep it, name it in discrete= or continuous=."
-            )
-            notes.append(f"The column {column.label!r} was set aside: {column.note}.{remedy}")
-        kept = [column.label for column in columns if column.values is not None]
-        if len(kept) < 2:
-            found = f"only the column {kept[0]!r}" if kept else "no usable column"
-            reasons = "".join(f" {c.label!r} was set aside: {c.note}." for c in aside[:5])
-            separator = " Check the file's separator." if self.source and len(columns) == 1 else ""
-            raise DataError(
-                f"A network needs at least two columns that vary, and the table's {len(rows):,} rows have "
-                f"{found}.{reasons}{separator}",
-                columns=kept,
-            )
-        cleaning.note_wild_cells(columns, rows, notes)
-        self._compositions = compositions(columns, notes)
+    @property
+    def _labels(self) -> list[Hashable]:
+        """Of the source's columns."""
+        return self._made.labels
+
+    @property
+    def _record(self) -> Record | None:
+        return self._design.record
 
     @property
     def frame(self) -> pd.DataFrame:
-        """The cleaned table: discrete columns as categoricals, continuous ones as floats."""
+        """The cleaned table: discrete columns as categoricals, continuous ones as floats.
+
+        An ordinal column keeps its own values, unless it was adjusted.
+        """
         return self._frame.copy(deep=False)
 
     @property
     def kinds(self) -> pd.Series:
-        """For each column, "discrete" or "continuous"."""
-        coded = [isinstance(dtype, pd.CategoricalDtype) for dtype in self._frame.dtypes]
-        return pd.Series(np.where(coded, "discrete", "continuous"), self._frame.columns, name="kind")
+        """For each column, "discrete", "continuous" or "ordinal"."""
+        return pd.Series([column.kind for column in self._made.variables], self._frame.columns, name="kind")
+
+    def correlation(self) -> pd.DataFrame:
+        """The correlations of the continuous and ordinal columns, as a learner sees them.
+
+        Ordinal columns give those of their normal scores, or polychoric ones. With gaps they are the
+        estimates of maximum likelihood.
+
+        >>> table = pd.DataFrame({"dose": [1.5, 2.5, 4.0, 80.0], "relief": [1, 2, 4, 3]})
+        >>> Dataset(table, ordinal=True).correlation().round(2)
+                dose  relief
+        dose    1.00    0.78
+        relief  0.78    1.00
+        """
+        from bnvar._data.correlations import correlations_of
+
+        table = Table.of(self)
+        labels = table.columns.named(table.columns.continuous)
+        if len(labels) < 2:
+            raise DataError(
+                "Correlations need two columns that are continuous or ordinal. Name some in ordinal= or "
+                "continuous=."
+            )
+        index = pd.Index(labels, tupleize_cols=False)
+        return pd.DataFrame(correlations_of(table.arranged(labels), np.arange(len(table))), index, index)
 
     def summary(self) -> pd.DataFrame:
         """Each column of the source: its kind, levels or range, missing cells, and any note."""
 
         def row(column: Column) -> tuple[str, int, str, int, str]:
-            values = column.values
+            values, levels, shown = column.values, 0, ""
             if isinstance(values, pd.Categorical):
-                shown = ", ".join(map(str, values.categories[:8])) + (
-                    ", …" if len(values.categories) > 8 else ""
-                )
-                return "discrete", len(values.categories), shown, column.missing, ""
-            if values is None:
-                return "set aside", 0, "", column.missing, column.note
-            return "continuous", 0, f"{np.nanmin(values):.4g} to {np.nanmax(values):.4g}", column.missing, ""
+                levels = len(values.categories)
+                shown = ", ".join([*map(str, values.categories[:8]), *["…"] * (levels > 8)])
+            elif values is not None:
+                shown = f"{np.fmin.reduce(values):.4g} to {np.fmax.reduce(values):.4g}"
+            return column.kind, levels, shown, column.missing, column.note or "takes no parents" * column.past
 
-        labels = pd.Index([column.label for column in self._columns], tupleize_cols=False)
-        return pd.DataFrame(map(row, self._columns), labels, ["kind", "levels", "values", "missing", "note"])
+        columns = self._made.columns
+        labels = pd.Index([column.label for column in columns], tupleize_cols=False)
+        return pd.DataFrame(map(row, columns), labels, ["kind", "levels", "values", "missing", "note"])
 
     def __len__(self) -> int:
         return len(self._frame)
@@ -195,9 +228,35 @@ def as_dataset(data: Any) -> Dataset:
     return data if isinstance(data, Dataset) else Dataset(data)
 
 
-def _refuse_missing_labels(labels: list[Hashable], asked: dict[Hashable, str]) -> None:
-    """NaN is not equal to itself, so a node with that name could never be looked up."""
-    for i, label in enumerate(labels):
-        parts = label if isinstance(label, tuple) else (label,)
-        if asked.get(label) != "drop" and any(part is not None and pd.isna(part) is True for part in parts):
-            raise DataError(f"Column {i + 1} is named {label!r}, which is a missing value. Give it a name.")
+def suited(data: Any, **options: Any) -> Dataset:
+    """The Dataset with the choices that are safe to make for the user, where the options leave them open.
+
+    Continuous columns and the items of scales are taken by their ranks, and rows with gaps are kept. A
+    Dataset has settled its gaps already. `record.choices` says what was chosen.
+    """
+    if isinstance(data, Dataset) and not options:
+        if data._made.options.choose:
+            return data
+        chosen = copy.copy(data)
+        chosen._made = made = copy.copy(data._made)
+        made.columns = [copy.copy(column) for column in made.columns]
+        made.options = dataclasses.replace(made.options, missing=made.options.gaps, choose=True)
+        chosen._finish()
+        return chosen
+    chosen = Dataset.__new__(Dataset)
+    chosen._take(data, **options, choose=True)
+    for note in chosen.warnings:
+        warn(note)
+    return chosen
+
+
+def remade(data: Any, record: Record | None) -> Any:
+    """The table of a saved run as it was then read, from the plain table or from its Dataset."""
+    if not record or not (
+        record["chosen"] or record["gaps"] or record["ranked"] or _ROLES & record["options"].keys()
+    ):
+        return data  # its cleaned frame would do as well, so the options may not fit it
+    if isinstance(data, Dataset):
+        return suited(data) if record["chosen"] else data
+    options = options_of(record)
+    return suited(data, **options) if record["chosen"] else Dataset(data, **options)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -11,6 +12,12 @@ class Design:
     """By label, so that it holds for the columns in any order."""
 
     compositions: tuple[tuple[Hashable, ...], ...] = ()  # sets of columns that sum to a constant
+    ranked: frozenset[Hashable] = frozenset()  # these hold normal scores
+    polychoric: bool = False
+    past: frozenset[Hashable] = frozenset()  # these take no parents
+    lags: Mapping[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)  # each column's own past
+    spent: int = 0  # the parameters that adjusting took from each column
+    record: dict[str, Any] | None = None  # see record.py
 
 
 PLAIN = Design()

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import codecs
+import dataclasses
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from bnvar import _limits
 from bnvar._checks import choice, whole
 from bnvar._errors import DataError, listing
 
-MISSING = ("drop", "level", "error")
+MISSING = ("drop", "keep", "level", "error")
+ORDINAL_AS = ("ranks", "polychoric")
 
 
 @dataclass(kw_only=True)
@@ -21,14 +27,35 @@ class Options:
     continuous: Any = ()
     drop: Any = ()
     bins: int | Mapping[Hashable, int] | None = None
-    missing: str = "drop"
+    missing: str | None = None  # "drop", but with `choose` "keep"
     sheet: str | int | None = None
     decimal: str | None = None
     encoding: str | None = None
+    ordinal: Any = None
+    ordinal_as: str = "ranks"
+    missing_codes: Any = ()
+    transpose: bool = False
+    cluster: Hashable = None
+    time: Hashable = None
+    lags: int | None = None
+    adjust: Any = ()
+    choose: bool = False  # see `suited`
 
     def __post_init__(self) -> None:
-        self.discrete, self.continuous, self.drop = map(_several, (self.discrete, self.continuous, self.drop))
-        choice("missing", self.missing, MISSING)
+        for name in ("discrete", "continuous", "drop", "adjust"):
+            setattr(self, name, _several(getattr(self, name)))
+        if isinstance(self.ordinal, bool | np.bool_):
+            self.ordinal = bool(self.ordinal)
+        elif self.ordinal is not None:
+            self.ordinal = _several(self.ordinal)
+        if isinstance(codes := self.missing_codes, Mapping):
+            self.missing_codes = {label: _several(some) for label, some in codes.items()}
+        else:
+            self.missing_codes = () if codes is None else _several(codes)
+        if self.missing is not None:
+            choice("missing", self.missing, MISSING)
+        choice("ordinal_as", self.ordinal_as, ORDINAL_AS)
+        self._check_roles()
         if self.decimal is not None:
             choice("decimal", self.decimal, ".,")
         if self.encoding is not None:
@@ -39,11 +66,85 @@ class Options:
                     f'encoding must name one, such as "utf-8", "cp1252" or "utf-16", not {self.encoding!r}.'
                 ) from None
 
-    def requests(self, labels: list[Hashable]) -> dict[Hashable, str]:
-        """What each named column is to be: "discrete", "continuous" or "drop"."""
+    def _check_roles(self) -> None:
+        for name in ("cluster", "time"):
+            if not isinstance(getattr(self, name), Hashable):
+                raise ValueError(f"{name} must be the label of one column, not {getattr(self, name)!r}.")
+        if self.lags is not None:
+            self.lags = whole("lags", self.lags, most=_limits.COLUMNS)
+            if self.time is None:
+                raise ValueError("lags= needs the order of the rows. Name the column of times in time=.")
+        if self.time is not None and self.time == self.cluster:
+            raise ValueError(f"{self.time!r} cannot be both cluster= and time=. Give each its own column.")
+        if self.adjust and self.ordinal_as == "polychoric":
+            raise ValueError(
+                "adjust= leaves residuals, which have no levels for polychoric correlations to count. Use "
+                'ordinal_as="ranks".'
+            )
+
+    def given(self) -> dict[str, Any]:
+        """The arguments of `Dataset` that differ from their defaults."""
+        values = {f.name: (getattr(self, f.name), f.default) for f in dataclasses.fields(self)}
+        return {
+            name: value for name, (value, default) in values.items() if value != default and name != "choose"
+        }
+
+    def joined(self, later: Options) -> Options:
+        """These, with the later ones added. A column's later kind overrules its earlier one."""
+        given, moved = later.given(), {*later.discrete, *later.continuous, *later.named}
+        for name in ("discrete", "continuous", "ordinal"):
+            if isinstance(own := getattr(self, name), tuple) and isinstance(
+                new := given.get(name, ()), tuple
+            ):
+                given[name] = (*(label for label in own if label not in moved), *new)
+        given |= {name: (*getattr(self, name), *getattr(later, name)) for name in ("drop", "adjust")}
+        return dataclasses.replace(self, **given, choose=self.choose or later.choose)
+
+    @property
+    def gaps(self) -> str:
+        return self.missing or ("keep" if self.choose else "drop")
+
+    @property
+    def depth(self) -> int:
+        """How many lags."""
+        return 0 if self.time is None else self.lags or 1
+
+    @cached_property
+    def roles(self) -> dict[Hashable, str]:
+        """What each column is that is used, but is no node."""
+        found = dict.fromkeys(self.adjust, "a covariate, taken out of the others")
+        if self.cluster is not None:
+            found[self.cluster] = "it names the clusters"
+        if self.time is not None:
+            found[self.time] = "it orders the rows"
+        return found
+
+    @cached_property
+    def named(self) -> set[Hashable]:
+        """Columns that the user wants, even if they look like identifiers or dates."""
+        return {*self.adjust, *(self.ordinal if isinstance(self.ordinal, tuple) else ())}
+
+    def codes_of(self, label: Hashable) -> tuple[Any, ...]:
+        if isinstance(self.missing_codes, dict):
+            return self.missing_codes.get(label, ())
+        return () if label in (self.cluster, self.time) else self.missing_codes
+
+    def requests(self, labels: list[Hashable], cases: Iterable[Hashable] = ()) -> dict[Hashable, str]:
+        """What each named column is to be: "discrete", "continuous" or "drop". `cases` can be dropped too."""
+        ordinal = require_columns("ordinal", self.ordinal if isinstance(self.ordinal, tuple) else (), labels)
+        if both := [label for label in ordinal if label in self.discrete]:
+            raise DataError(f"{listing(both)} cannot be both discrete and ordinal. Choose one.", columns=both)
+        require_columns("adjust", self.adjust, labels)
+        require_columns(
+            "missing_codes", self.missing_codes if isinstance(self.missing_codes, dict) else (), labels
+        )
+        for option in ("cluster", "time"):
+            require_columns(option, [] if getattr(self, option) is None else [getattr(self, option)], labels)
         asked: dict[Hashable, str] = {}
         for option in ("discrete", "continuous", "drop"):
-            named = require_columns(option, getattr(self, option), labels)
+            named = require_columns(
+                option, [v for v in getattr(self, option) if v in labels or v not in cases], labels
+            )
             if option != "drop" and (both := [v for v in named if asked.get(v, option) != option]):
                 raise DataError(
                     f"{listing(both)} cannot be both discrete and continuous. Choose one.", columns=both
@@ -53,6 +154,14 @@ class Options:
             raise DataError(
                 f"More than one column is named {listing(twice)}. Give each its own name.", columns=twice
             )
+        for i, label in enumerate(labels):  # NaN is not equal to itself, so its node could never be looked up
+            parts = label if isinstance(label, tuple) else (label,)
+            if asked.get(label) != "drop" and any(
+                part is not None and pd.isna(part) is True for part in parts
+            ):
+                raise DataError(
+                    f"Column {i + 1} is named {label!r}, which is a missing value. Give it a name."
+                )
         return asked
 
     def bins_by_column(self, labels: list[Hashable]) -> dict[Hashable, int]:

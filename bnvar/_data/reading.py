@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +12,46 @@ import numpy as np
 import pandas as pd
 
 from bnvar import _limits
+from bnvar._data.column import Declared
 from bnvar._data.header import under_header
+from bnvar._data.layouts import extra_header_rows, transposed
 from bnvar._data.options import Options
+from bnvar._data.totals import without_totals
 from bnvar._errors import DataError
 
 _EXCEL = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET = (".parquet", ".pq")
+_STATISTICAL = {".sav": "an SPSS", ".zsav": "an SPSS", ".dta": "a Stata"}
+_KINDS = dict.fromkeys(_EXCEL, "an Excel") | dict.fromkeys(_PARQUET, "a Parquet") | _STATISTICAL
 
 
-def read(source: Any, options: Options, notes: list[str]) -> tuple[pd.DataFrame, bool]:
-    """The table, and whether its cells are text only because the format has no types."""
+@dataclass
+class Raw:
+    table: pd.DataFrame
+    untyped: bool = False  # its cells are text only because the format has no types
+    declared: Mapping[Any, Declared] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    cases: Sequence[Hashable] = ()  # the source's own columns, if it was transposed
+
+
+def read(source: Any, options: Options) -> Raw:
     if isinstance(source, str | os.PathLike):
         path = Path(source)  # Path.expanduser fails on a name such as ~survey.csv
-        return _read_file(path if path.exists() else Path(os.path.expanduser(path)), options, notes)  # noqa: PTH111
+        raw = _read_file(path if path.exists() else Path(os.path.expanduser(path)), options)  # noqa: PTH111
+    else:
+        raw = Raw(_as_frame(source, options.transpose))
+    if options.transpose:
+        raw.cases, raw.declared = raw.table.columns.tolist(), {}
+        require_size(len(raw.cases) - 1, len(raw.table) - len(options.drop))
+        raw.table = transposed(raw.table, raw.untyped, options.drop)
+    if raw.table.shape[1] - len(options.drop) <= _limits.COLUMNS and raw.table.size:
+        if extra := extra_header_rows(raw.table, raw.notes):
+            raw.table, raw.untyped = raw.table.iloc[extra:], True
+        raw.table = without_totals(raw.table, raw.notes)
+    return raw
+
+
+def _as_frame(source: Any, transpose: bool) -> pd.DataFrame:
     if type(source).__module__.startswith("polars") and hasattr(source, "lazy"):
         source = source.lazy().collect().to_pandas()
     if isinstance(source, list | np.ndarray) and np.ndim(source) != 2 and not _has_fields(source):
@@ -33,8 +62,8 @@ def read(source: Any, options: Options, notes: list[str]) -> tuple[pd.DataFrame,
             f"{type(source).__name__}."
         )
     if isinstance(source, np.ndarray) and source.ndim == 2:
-        require_size(*source.shape)
-    return pd.DataFrame(source), False
+        require_size(*(source.T if transpose else source).shape)
+    return pd.DataFrame(source)
 
 
 def _has_fields(source: Any) -> bool:
@@ -49,7 +78,7 @@ def require_size(rows: int, columns: int) -> None:
     if columns > _limits.COLUMNS:
         raise DataError(
             f"The table has {columns:,} columns, and the limit is {_limits.COLUMNS:,}. Keep fewer of them; "
-            "or, if the variables are in its rows, transpose it."
+            "or, if the variables are in its rows, say transpose=True."
         )
     if rows > _limits.ROWS or rows * columns > _limits.CELLS:
         raise DataError(
@@ -58,7 +87,7 @@ def require_size(rows: int, columns: int) -> None:
         )
 
 
-def _read_file(path: Path, options: Options, notes: list[str]) -> tuple[pd.DataFrame, bool]:
+def _read_file(path: Path, options: Options) -> Raw:
     if not path.is_file():
         raise FileNotFoundError(f"There is no file {str(path)!r}. Check the name, and the folder you are in.")
     if not path.stat().st_size:
@@ -68,11 +97,17 @@ def _read_file(path: Path, options: Options, notes: list[str]) -> tuple[pd.DataF
         raise DataError("This is a saved result, not a table. Open it with bnvar.load.")
 
     def require_width(columns: int) -> None:
-        require_size(0, columns - len(options.drop))
+        require_size(0, 0 if options.transpose else columns - len(options.drop))
 
+    notes: list[str] = []
     try:  # each reader imports its library, which only some tables need
         if suffix in _PARQUET:
-            return pd.read_parquet(path), False
+            return Raw(pd.read_parquet(path))
+        if suffix in _STATISTICAL:
+            from bnvar._data.statistical import read_statistical
+
+            table, declared = read_statistical(path, options.encoding, require_width)
+            return Raw(table, declared=declared)
         if suffix in _EXCEL:
             from bnvar._data.workbooks import read_sheet
 
@@ -84,9 +119,9 @@ def _read_file(path: Path, options: Options, notes: list[str]) -> tuple[pd.DataF
     except (DataError, MemoryError, PermissionError):
         raise
     except Exception as error:  # each library has exceptions of its own
-        kind = "an Excel" if suffix in _EXCEL else "a Parquet" if suffix in _PARQUET else "a CSV"
+        kind = _KINDS.get(suffix, "a CSV")
         raise DataError(
             f"It could not be read as {kind} file ({error}). Save it again as CSV (UTF-8), Excel or Parquet, "
             "under a name with the matching ending."
         ) from error
-    return under_header(cells, notes), True
+    return Raw(under_header(cells, notes), untyped=True, notes=notes)

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from bnvar._data.dataset import Dataset
 from bnvar._data.design import PLAIN, Design
+from bnvar._data.groups import Groups
 from bnvar._data.wild import centres
 from bnvar._labels import sort_key
+
+if TYPE_CHECKING:
+    from bnvar._data.dataset import Dataset
+
+GAP = 0xFFFF
+_T = TypeVar("_T")
 
 
 class Columns:
@@ -45,29 +52,72 @@ class Columns:
 @dataclass(eq=False)
 class Table:
     columns: Columns
-    codes: np.ndarray  # discrete column × row
-    values: np.ndarray  # row × continuous column
+    codes: np.ndarray  # discrete column × row; GAP for a missing cell
+    values: np.ndarray  # row × continuous column; NaN for a missing cell
+    groups: Groups | None = None
 
     @classmethod
     def of(cls, data: Dataset) -> Table:
+        variables = data._made.variables
         categories = [
-            cells.categories if isinstance(cells, pd.Categorical) else None for cells in data._cells
+            c.values.categories if isinstance(c.values, pd.Categorical) and not c.ordinal else None
+            for c in variables
         ]
-        columns = Columns(tuple(data._frame.columns), categories, Design(compositions=data._compositions))
+        columns = Columns(tuple(data._frame.columns), categories, data._design)
         codes = np.empty((np.count_nonzero(columns.levels), len(data)), np.uint16)
         values = np.empty((len(data), len(columns) - len(codes)))
-        for cells, place in zip(data._cells, columns.place, strict=True):
-            if isinstance(cells, pd.Categorical):
-                codes[place] = cells.codes
+        for column, place in zip(variables, columns.place, strict=True):
+            if isinstance(column.values, pd.Categorical) and not column.ordinal:
+                codes[place] = column.values.codes  # −1 wraps round to GAP
             else:
-                values[:, place] = cells
-        return cls(columns, codes, values)
+                values[:, place] = column.numbers()
+        return cls(columns, codes, values, data._groups)
 
     def __len__(self) -> int:
         return len(self.values)
 
-    def __reduce__(self) -> tuple[type[Table], tuple[Columns, np.ndarray, np.ndarray]]:
-        return Table, (self.columns, self.codes, self.values)  # without the cached arrays
+    def __reduce__(self) -> tuple[type[Table], tuple[Any, ...]]:
+        return Table, (self.columns, self.codes, self.values, self.groups)  # without the cached arrays
+
+    def take(self, rows: np.ndarray) -> Table:
+        """These rows, with their gaps, people and blocks."""
+        groups = None if self.groups is None else self.groups.take(rows)
+        return Table(self.columns, self.codes.take(rows, axis=1), self.values[rows], groups)
+
+    def draw(self, size: int, random: np.random.Generator, *, replace: bool) -> np.ndarray:
+        """Row numbers. People and blocks are drawn whole, and then `size` holds only on average."""
+        if self.groups is None:
+            return (
+                random.integers(len(self), size=size)
+                if replace
+                else random.choice(len(self), size, replace=False)
+            )
+        units, count = len(self.groups), self.groups.count_for(size)
+        return self.groups.rows_of(
+            random.integers(units, size=count) if replace else random.choice(units, count, replace=False)
+        )
+
+    def draw_two(self, size: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Two draws that share no row, person or block."""
+        if self.groups is None:
+            both = random.choice(len(self), 2 * size, replace=False)
+            return both[:size], both[size:]
+        count = self.groups.count_for(size)
+        both = random.choice(len(self.groups), 2 * count, replace=False)
+        return self.groups.rows_of(both[:count]), self.groups.rows_of(both[count:])
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool((self.codes == GAP).any() or np.isnan(self.values).any())
+
+    def gaps(self) -> np.ndarray:
+        """Row × column."""
+        found = np.empty((len(self), len(self.columns)), bool)
+        found[:, self.columns.continuous], found[:, ~self.columns.continuous] = (
+            np.isnan(self.values),
+            self.codes.T == GAP,
+        )
+        return found
 
     def arranged(self, labels: Sequence[Hashable]) -> Table:
         """These columns, in this order."""
@@ -75,7 +125,9 @@ class Table:
         chosen = np.array([index[label] for label in labels])
         place, continuous = self.columns.place[chosen], self.columns.continuous[chosen]
         columns = Columns(tuple(labels), [self.columns.categories[i] for i in chosen], self.columns.design)
-        return Table(columns, self.codes[place[~continuous]], self.values.take(place[continuous], axis=1))
+        return Table(
+            columns, self.codes[place[~continuous]], self.values.take(place[continuous], axis=1), self.groups
+        )
 
     @cached_property
     def scaled(self) -> np.ndarray:
@@ -113,21 +165,55 @@ class Table:
             levels, place = self.columns.categories[i], self.columns.place[i]
             if levels is None:
                 return self.values[rows, place]
-            return pd.Categorical.from_codes(self.codes[place, rows], levels, validate=False)
+            return pd.Categorical.from_codes(
+                np.where((codes := self.codes[place, rows].astype(int)) == GAP, -1, codes),
+                levels,
+                validate=False,
+            )
 
         labels = pd.Index([self.columns.labels[i] for i in order], tupleize_cols=False)
         return pd.DataFrame({j: column(i) for j, i in enumerate(order)}).set_axis(labels, axis=1)
 
     def fingerprint(self) -> str:
         """A hash of the labels and cells that does not depend on the order of the columns."""
-        digest = hashlib.sha256()
+        digest, design = hashlib.sha256(), self.columns.design
         for i in self.columns.canonical:
-            levels, place = self.columns.categories[i], self.columns.place[i]
+            label, levels, place = self.columns.labels[i], self.columns.categories[i], self.columns.place[i]
             names = None if levels is None else [str(level) for level in levels]
-            digest.update(repr((sort_key(self.columns.labels[i]), names)).encode())
-            cells = self.values[:, place].astype("<f8") if levels is None else self.codes[place].astype("<u2")
-            digest.update(cells.tobytes())
+            digest.update(repr((sort_key(label), names)).encode())
+            if levels is not None:
+                digest.update(self.codes[place].astype("<u2").tobytes())
+                continue
+            cells = self.values[:, place]
+            if design.spent or label in design.ranked:  # their last digits depend on the processor
+                cells = (cells / np.nanmax(np.abs(cells))).round(6) + 0.0
+            digest.update(np.where(np.isnan(cells), np.inf, cells).astype("<f8").tobytes())
+        if design.polychoric or design.past or design.spent:
+            digest.update(
+                repr((design.polychoric, sorted(map(sort_key, design.past)), design.spent)).encode()
+            )
+        if self.groups is not None:
+            digest.update(self.groups.units.astype("<i8").tobytes())
         return digest.hexdigest()
+
+
+def remembered(function: Callable[..., _T]) -> Callable[..., _T]:
+    """Work out a function of a table once. A second argument is a flag, which if set has cut the work short.
+
+    Unlike `cached_property` in Python 3.11, this holds no lock that threads with other tables would wait for.
+    """
+
+    @wraps(function)
+    def recalled(table: Table, *stop: np.ndarray) -> _T:
+        known = vars(table).setdefault("_remembered", {})
+        if function in known:
+            return known[function]
+        found = function(table, *stop)
+        if not any(flag[0] for flag in stop):
+            known[function] = found
+        return found
+
+    return recalled
 
 
 def _reach(moved: np.ndarray) -> np.ndarray:

@@ -24,8 +24,9 @@ from bnvar._results.ensemble import Ensemble
 from bnvar._results.findings import Findings, assumed, threshold_of
 from bnvar._results.methods import methods
 from bnvar._results.noise import NoiseTest
+from bnvar._running.imitation import Imitation
 from bnvar._running.source import Source
-from bnvar._running.twins import Shuffles, Twin, TwinEnsembles, WholeTable
+from bnvar._running.twins import Shuffles, TwinEnsembles, WholeTable
 from bnvar._stats.arrowheads import supported
 from bnvar._stats.calibration import Calibration, floor_for, tables_needed
 from bnvar.learners import GraphicalLasso, PartialCorrelation
@@ -65,7 +66,7 @@ def calibrating(
     noise = NoiseTest(float(gains[0]), np.array(gains[1:]))
 
     [arcs] = yield from perform(WholeTable(finder, knowledge), table, 1, "The twin", *where)
-    twin, each = Twin.fitted(table, arcs), min(_TWIN_REPLICATES, len(ensemble))
+    twin, each = Imitation.fitted(table, arcs), min(_TWIN_REPLICATES, len(ensemble))
     job = TwinEnsembles(run.learner, held.knowledge, run.job.resampling, run.job.sample_size, each, seed)
     packed = yield from perform(job, twin, tables_needed(found, fdr), "Simulated tables", *where)
     truth, markov = (
@@ -82,7 +83,7 @@ def calibrating(
         table, single_learner(run.learner, table.columns, len(table)), seed, *where
     )
     findings = Findings(
-        fdr, seed, calibration, arrowheads, arcs, noise, replication, tuple(misfits(table, twin.network))
+        fdr, seed, calibration, arrowheads, arcs, noise, replication, tuple(misfits(twin.whole, twin.network))
     )
     return Assessment(
         ensemble, findings, methods(held, run.settings, table.columns.kind, findings, finder, each, markov)

@@ -12,6 +12,7 @@ import numpy as np
 
 from bnvar import _limits
 from bnvar._checks import whole
+from bnvar._data import remade
 from bnvar._display import count
 from bnvar._drivers.checkpoint import Checkpoint
 from bnvar._drivers.errors import Interrupted, ReplicateError
@@ -183,7 +184,7 @@ def resume(ensemble: Ensemble, data: Any = None, learner: Any = None) -> Run:
     if settings is None:
         raise ValueError("These graphs came from from_graphs, so there is no learner to make more with.")
     if data is not None and not (source and source.model):
-        source = Source.of(data)
+        source = Source.of(remade(data, settings._record))
         if source.fingerprint != settings.fingerprint:
             raise ValueError(
                 f"data is not the table that this ensemble was learned from, which had {settings.rows:,} "

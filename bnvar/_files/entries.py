@@ -17,7 +17,7 @@ from bnvar._running.settings import Settings
 from bnvar._running.source import Source
 from bnvar.learners._knowledge import Knowledge
 
-_KNOWLEDGE = ("n", "required", "forbidden", "tiers", "continuous", "max_parents")
+_KNOWLEDGE = ("n", "required", "forbidden", "tiers", "continuous", "max_parents", "past")
 
 
 def to_entry(ensemble: Contents, folder: str, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
@@ -69,6 +69,7 @@ def from_entry(file: Opened, folder: str, entry: dict[str, Any]) -> Contents:
     require(
         knowledge.n == n and {len(knowledge.tiers), len(knowledge.continuous)} <= {0, n}, "its tiers are cut"
     )
+    require(set(knowledge.past) <= set(range(n)), "a node of its past does not exist")
     settings = entry["settings"] and Settings._from_json(entry["settings"])
     seconds = array("seconds", np.float64) if settings else None
     require(seconds is None or len(seconds) == m, "its times are incomplete")

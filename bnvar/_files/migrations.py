@@ -8,7 +8,7 @@ from typing import Any
 def _from_1(manifest: dict[str, Any]) -> None:
     made = [entry["settings"] for entry in manifest["ensembles"] if entry["settings"]]
     for settings in made:
-        settings["draws"] = None
+        settings["draws"] = settings["table"] = None
         settings["learner"]["identity"] = {"python": None, "code": None, "state": None}
     if manifest["kind"] == "comparison":
         manifest["same_rows"] = len({settings["fingerprint"] for settings in made}) <= 1

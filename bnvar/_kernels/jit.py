@@ -42,6 +42,12 @@ def helper(function: _F) -> _F:
     return cast(_F, _njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
 
 
+def reordering(function: _F) -> _F:
+    """A helper whose sums may be taken in any order, so that they are vectorised."""
+    options = _OPTIONS | {"fastmath": {"reassoc", "contract"}}
+    return cast(_F, _njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(function))
+
+
 def callback(*arguments: Any) -> Callable[[Callable[..., None]], Callable[[], int]]:
     """Called from kernels by its address. Calling the decorated name compiles or loads it, and gives that."""
 

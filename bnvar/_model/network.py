@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -60,6 +60,12 @@ class Network:
                 cells[v] = law[0] + law[1] * noise[v]
             cells[v] = evidence.get(v, cells[v])
         return cells, likelihood
+
+    def overwrite(self, table: Table, uniform: np.ndarray, normal: np.ndarray, but: Set[Hashable]) -> None:
+        """Draw the table's columns anew from these random numbers, but for some that have no parents."""
+        order = np.array([v for v in self._flat.order if self.columns.labels[v] not in but], np.int64)
+        state = np.empty(len(table), np.uint32)
+        forward(self._flat._replace(order=order), uniform, normal, state, table.codes, table.values)
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         table = self.draw(rows, np.random.default_rng(seed))

@@ -30,6 +30,7 @@ from bnvar._results.usable import Usable
 from bnvar._running.settings import Settings
 from bnvar._running.source import Source
 from bnvar.learners._base import Directed
+from bnvar.learners._filling import whole_filled
 from bnvar.learners._knowledge import Arcs, Knowledge
 
 
@@ -177,7 +178,9 @@ class Ensemble(Report, Analyses, Usable):
                 "to_pgmpy(data=Dataset(table, bins=3)).",
                 columns=continuous,
             )
-        return to_pgmpy(fit(table, from_networkx(oriented(self.consensus(threshold)), self._pairs.numbers)))
+        return to_pgmpy(
+            fit(whole_filled(table), from_networkx(oriented(self.consensus(threshold)), self._pairs.numbers))
+        )
 
     def _report(self) -> tuple[str, pd.DataFrame | None, Iterable[str]]:
         s = self._moments

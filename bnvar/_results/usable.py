@@ -25,6 +25,7 @@ from bnvar._results.consensus import oriented
 from bnvar._results.weighted import FEWEST_RESAMPLES, Weighted
 from bnvar._weights.spread import bootstrapped, interval
 from bnvar.learners import Correlation
+from bnvar.learners._filling import whole_filled
 from bnvar.learners._resample import Resample
 
 
@@ -99,7 +100,7 @@ class Usable(Weighted):
         size = whole("rows", rows, most=min(_limits.ROWS, _limits.CELLS // n))
         parents = covering_dag(self._arcs_of(self._reported(threshold, table)), table.columns.canonical)
         arcs = np.array([u * n + v for v in parents for u in parents[v]], np.int64)
-        return fit(table, arcs).sample(size, seed_or_drawn(seed))
+        return fit(whole_filled(table), arcs).sample(size, seed_or_drawn(seed))
 
     def export(
         self,
@@ -132,7 +133,9 @@ class Usable(Weighted):
         kind, table = format_of(target, format), self._table_at_hand(data)
         graph = self._reported(threshold, table)
         if kind == "bif":
-            written = bif(fit(_discrete(table or self._table(None)), self._arcs_of(oriented(graph))))
+            written = bif(
+                fit(whole_filled(_discrete(table or self._table(None))), self._arcs_of(oriented(graph)))
+            )
         elif kind == "modelstring":
             written = graphs.model_string(oriented(graph))
         elif kind == "dagitty":

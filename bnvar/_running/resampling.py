@@ -16,10 +16,11 @@ from bnvar import _limits
 from bnvar._checks import choice, whole
 from bnvar._data.table import Table
 from bnvar._model.network import Network
+from bnvar._running.imitation import Imitation
 from bnvar._running.source import Source
 from bnvar.learners._resample import Resample
 
-Origin = Table | Network
+Origin = Table | Network | Imitation
 
 
 def generator(seed: int, *path: int) -> np.random.Generator:
@@ -112,7 +113,7 @@ class Nonparametric(Resampling):
     def _rows(
         self, origin: Table, size: int, random: np.random.Generator, seed: int, b: int
     ) -> tuple[Table, np.ndarray]:
-        return origin, random.integers(len(origin), size=size)
+        return origin, origin.draw(size, random, replace=True)
 
 
 class Parametric(Resampling):
@@ -120,13 +121,16 @@ class Parametric(Resampling):
 
     name, noun, simulates = "parametric", "parametric resamples", True
 
-    def origin(self, source: Source) -> Network:
-        return source.network
+    def origin(self, source: Source) -> Network | Imitation:
+        if source.model is not None:
+            return source.model
+        return Imitation.of(source.network, source.require_table())
 
     def _rows(
-        self, origin: Network, size: int, random: np.random.Generator, seed: int, b: int
+        self, origin: Network | Imitation, size: int, random: np.random.Generator, seed: int, b: int
     ) -> tuple[Table, np.ndarray]:
-        return origin.draw(size, random), np.arange(size)
+        table = origin.draw(size, random)
+        return table, np.arange(len(table))
 
     def checksum(self, source: Source, size: int, seed: int) -> str:
         """Of the random numbers and not of the rows, whose last digits depend on the processor."""
@@ -155,7 +159,7 @@ class Subsample(Resampling):
     def _rows(
         self, origin: Table, size: int, random: np.random.Generator, seed: int, b: int
     ) -> tuple[Table, np.ndarray]:
-        return origin, random.choice(len(origin), size, replace=False)
+        return origin, origin.draw(size, random, replace=False)
 
 
 class Halves(Subsample):
@@ -169,8 +173,7 @@ class Halves(Subsample):
     def _rows(
         self, origin: Table, size: int, random: np.random.Generator, seed: int, b: int
     ) -> tuple[Table, np.ndarray]:
-        both = generator(seed, b // 2, 1).choice(len(origin), 2 * size, replace=False)
-        return origin, both[size:] if b % 2 else both[:size]
+        return origin, origin.draw_two(size, generator(seed, b // 2, 1))[b % 2]
 
 
 RESAMPLINGS: dict[str, Resampling] = {

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from bnvar._checks import seed_or_drawn, whole
+from bnvar._data.record import Record
 from bnvar._running.resampling import RESAMPLINGS, Nonparametric, Parametric, Resampling, resampling_named
 from bnvar._running.source import Source
 from bnvar.learners._base import Learner
@@ -31,6 +32,7 @@ class Settings:
     _description: dict[str, Any] = field(repr=False)
     _learner: Learner | None = field(default=None, repr=False, compare=False)
     _draws: dict[str, str] | None = field(default=None, repr=False, compare=False)  # "numpy" and "checksum"
+    _record: Record | None = field(default=None, repr=False, compare=False)  # how the table was read
 
     @cached_property
     def learner(self) -> Learner | None:
@@ -75,6 +77,7 @@ class Settings:
             "rows": self.rows,
             "fingerprint": self.fingerprint,
             "draws": self._draws,
+            "table": self._record,
         }
 
     @classmethod
@@ -88,6 +91,7 @@ class Settings:
             fingerprint=saved["fingerprint"],
             _description=saved["learner"],
             _draws=saved["draws"],
+            _record=saved["table"],
         )
 
 
@@ -115,6 +119,7 @@ def settle(
         _description=describe_learner(learner),
         _learner=learner,
         _draws={"numpy": np.__version__, "checksum": way.checksum(source, size, chosen)},
+        _record=None if source.table is None else source.table.columns.design.record,
     )
 
 

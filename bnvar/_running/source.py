@@ -20,6 +20,7 @@ from bnvar._model.fitting import fit
 from bnvar._model.network import Network
 from bnvar._model.pgmpy import from_pgmpy
 from bnvar.learners import HillClimb
+from bnvar.learners._filling import whole_filled
 from bnvar.learners._single import arcs_of_table
 
 
@@ -56,7 +57,7 @@ class Source:
         """Hill climbing with BIC finds it whatever the learner, so that learners stay paired."""
         if self.model is not None:
             return self.model
-        return fit(self.require_table(), arcs_of_table(HillClimb(), self.require_table()))
+        return fit(whole_filled(self.require_table()), arcs_of_table(HillClimb(), self.require_table()))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -87,4 +88,7 @@ def _network(model: Any, table: Table | None) -> Network:
         return from_pgmpy(model).arranged(labels)
     if table is None:
         raise ValueError("model has no parameters. Fit it first, or pass the data to fit it on.")
-    return fit(table, from_networkx(model, {label: i for i, label in enumerate(labels)}).astype(np.int64))
+    return fit(
+        whole_filled(table),
+        from_networkx(model, {label: i for i, label in enumerate(labels)}).astype(np.int64),
+    )

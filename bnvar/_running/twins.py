@@ -8,8 +8,7 @@ import numpy as np
 
 from bnvar._data.table import Table
 from bnvar._kernels.searches.trees import information
-from bnvar._model.fitting import fit
-from bnvar._model.network import Network
+from bnvar._running.imitation import Imitation, shuffled
 from bnvar._running.job import Job
 from bnvar._running.resampling import Resampling, generator
 from bnvar._running.source import Source
@@ -17,22 +16,6 @@ from bnvar.learners._resample import Resample
 from bnvar.learners._score_based import ScoreBased
 
 _TWIN, _SHUFFLE = 2, 3  # keep these tasks' random numbers apart from the replicates'
-
-
-@dataclass(frozen=True, eq=False)
-class Twin:
-    """The best network of the whole table, with its parameters."""
-
-    network: Network
-    rows: int
-
-    @classmethod
-    def fitted(cls, table: Table, arcs: np.ndarray) -> Twin:
-        return cls(fit(table, arcs), len(table))
-
-    def draw(self, random: np.random.Generator) -> Table:
-        """A table like the real one."""
-        return self.network.draw(self.rows, random)
 
 
 @dataclass(frozen=True)
@@ -57,9 +40,12 @@ class TwinEnsembles(Job):
     replicates: int
     seed: int
 
-    def task(self, origin: Twin, b: int, stop: np.ndarray) -> np.ndarray:
+    def task(self, origin: Imitation, b: int, stop: np.ndarray) -> np.ndarray:
         random = generator(self.seed, b, _TWIN)
-        drawn, seed = self.resampling.origin(Source(origin.draw(random))), int(random.integers(2**31))
+        drawn, seed = (
+            self.resampling.origin(Source(origin.draw(len(origin.table), random))),
+            int(random.integers(2**31)),
+        )
         graphs = [
             self.learner._arcs(self.resampling.draw(drawn, self.sample_size, seed, i, stop), self.knowledge)
             for i in range(self.replicates)
@@ -85,11 +71,3 @@ class Shuffles(Job):
         allowed, required = self.knowledge.matrices(resample.order)
         open_pairs = np.triu((allowed | allowed.T) & ~(required | required.T))
         return np.array(((information(self.learner._scores(resample))[open_pairs] / 2) ** 2).sum())
-
-
-def shuffled(table: Table, random: np.random.Generator) -> Table:
-    """Each column in an order of its own, so that none depends on another."""
-    columns, codes, values = table.columns, table.codes.copy(), table.values.copy()
-    for i in columns.canonical:
-        random.shuffle(values[:, columns.place[i]] if columns.continuous[i] else codes[columns.place[i]])
-    return Table(columns, codes, values)

@@ -104,7 +104,7 @@ class Learner:
                 f"The learner {self.name!r} needs {needs}, but {clause}. Use one of {others}. {remedy}",
                 columns=named,
             )
-        return self._knowledge(columns)
+        return self._knowledge(columns)._in_time(columns)
 
     def _knowledge(self, columns: Columns) -> Knowledge:
         return Knowledge(len(columns))

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import special
 
+from bnvar._data.correlations import correlations_of, suits_em
+from bnvar._data.discounts import design_effects
 from bnvar._data.table import Columns
 from bnvar._kernels import contract as methods
 from bnvar._kernels.contract import Criterion, scan
@@ -24,7 +26,6 @@ from bnvar._kernels.criteria import (
     rowwise,
     tallies,
 )
-from bnvar._kernels.criteria.correlations import correlations
 from bnvar.learners._criteria import SCORES, TESTS
 
 if TYPE_CHECKING:
@@ -50,6 +51,8 @@ def criterion_for(
 
     `alpha` is the level of a search's tests. Without one, only a test's statistic has meaning.
     """
+    if resample.table.columns.kind != "continuous":
+        resample = resample._without_gaps()
     table, order, size = resample.table, resample.order, len(resample.rows)
     columns, n, method = table.columns, len(order), _CODES[name]
     packed = _packs_well(columns)
@@ -107,6 +110,12 @@ def parameter_cost(name: str, rows: float) -> float:
     return {"bic": 0.5 * math.log(rows), "aic": 1.0}.get(name, 0.0)
 
 
+def arc_costs(resample: Resample, cost: float) -> float | np.ndarray:
+    """What an arc between continuous nodes costs, in the resample's order, where a parameter costs `cost`."""
+    effects = design_effects(resample.table)
+    return cost if effects is None else cost * effects.take(resample.order, 0).take(resample.order, 1)
+
+
 def _memory(n: int) -> dict[str, Any]:
     room = min(1 << (8 * n * n).bit_length(), 1 << 16)
     results = {"pending": np.empty(n + 2, np.int64), "fresh": np.empty((n + 2, 3))}
@@ -121,7 +130,10 @@ def _packs_well(columns: Columns) -> bool:
 
 def correlation(resample: Resample) -> np.ndarray:
     """Of the continuous columns, in the table's order. A column that is constant here has a row of zeros."""
-    return correlations(resample.table.scaled, resample.rows)
+    table = resample.table
+    if table.has_gaps and not table.columns.design.polychoric and not suits_em(table, len(resample.rows)):
+        resample = resample._without_gaps()
+    return correlations_of(resample.table, resample.rows, resample.stop)
 
 
 def evaluate(criterion: Criterion, x: int, given: list[int], y: int = methods.NOBODY) -> np.ndarray:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -32,6 +32,7 @@ class Knowledge:
     tiers: tuple[int, ...] = ()
     continuous: tuple[bool, ...] = ()  # given for mixed tables, where these are no parents of the others
     max_parents: int | None = None
+    past: tuple[int, ...] = ()  # the nodes that take no parents
 
     @classmethod
     def _of(
@@ -66,6 +67,21 @@ class Knowledge:
             max_parents,
         )
 
+    def _in_time(self, columns: Columns) -> Knowledge:
+        """With no arc into a column of the past. A required edge from one becomes an arc."""
+        if not columns.design.past:
+            return self
+        n, past = self.n, tuple(i for i, label in enumerate(columns.labels) if label in columns.design.past)
+        for u, v in (divmod(code, n) for code in self.required):
+            if v in past and (u in past or v * n + u not in self.required):
+                raise ValueError(
+                    f"The required arc {columns.labels[u]!r} → {columns.labels[v]!r} runs into the past, "
+                    "whose columns take no parents. Reverse or remove it."
+                )
+        return replace(
+            self, required=tuple(code for code in self.required if code % n not in past), past=past
+        )
+
     @property
     def cap(self) -> int:
         """The most parents that a node may have."""
@@ -73,7 +89,7 @@ class Knowledge:
 
     @property
     def restricts_arcs(self) -> bool:
-        return bool(self.required or self.forbidden or self.tiers or self.continuous)
+        return bool(self.required or self.forbidden or self.tiers or self.continuous or self.past)
 
     def allows(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         allowed = (
@@ -85,6 +101,8 @@ class Knowledge:
         if self.continuous:
             continuous = np.array(self.continuous)
             allowed &= continuous[v] | ~continuous[u]
+        if self.past:
+            allowed &= ~np.isin(v, self.past)
         return allowed | np.isin(u * self.n + v, self.required)  # an undirected edge requires both arcs
 
     @cached_property

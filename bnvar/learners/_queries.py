@@ -74,7 +74,8 @@ class Queries:
         )
         if name != "bge":
             return criterion, len(resample.rows) * self._log_units
-        values = resample.table.values[resample.rows]
+        whole = resample._without_gaps()
+        values = whole.table.values[whole.rows]
         values -= values.mean(axis=0)
         products = values.T @ values + prior / (prior + 1) * np.eye(len(self._index))
         return criterion._replace(values=products), np.zeros(len(self._index))
@@ -85,7 +86,7 @@ class Queries:
         table, rows = self._resample.table, self._resample.rows
         units = table.reach
         if self._columns.kind == "continuous":
-            units *= table.scaled[rows].std(axis=0)
+            units *= np.nanstd(table.scaled[rows], axis=0)
         found = np.zeros(len(self._columns))
         found[self._columns.continuous] = np.log(np.where(units > 0, units, 1))
         return found[self._resample.order]
@@ -99,11 +100,11 @@ class Queries:
         if len(set(chosen)) < len(chosen):
             raise ValueError(f"x, y and given must all be different columns, not {listing(names)}.")
         mixed, kinds = self._columns.kind == "mixed", set(self._continuous[chosen].tolist())
+        alone &= not self._resample.table.has_gaps  # the other columns tell of the missing cells
         if not alone and not (mixed and len(kinds) == 1):
             return self._test(chosen, test)
-        few = dataclasses.replace(
-            self._resample, table=self._resample.table.arranged(names), order=np.arange(len(names))
-        )
+        source = self._resample._without_gaps()
+        few = dataclasses.replace(source, table=source.table.arranged(names), order=np.arange(len(names)))
         likelihood_ratio = test == "g2" and mixed and kinds == {True}
         found = Queries(few)._test(few.order.tolist(), None if likelihood_ratio else test)
         if likelihood_ratio and found.df > 0:

@@ -31,6 +31,7 @@ class Resample:
     order: np.ndarray
     random: np.random.Generator
     stop: np.ndarray = field(default_factory=lambda: np.zeros(1, bool))  # compiled searches poll it
+    _filled: Resample | None = field(default=None, init=False)
 
     @classmethod
     def _of_all_rows(cls, table: Table) -> Resample:
@@ -42,8 +43,23 @@ class Resample:
         return [self.table.columns.labels[i] for i in self.order]
 
     def frame(self) -> pd.DataFrame:
-        """The rows, with discrete columns as categoricals."""
-        return self.table.frame(self.rows, self.order)
+        """The rows, with discrete columns as categoricals and ordinal ones as normal scores.
+
+        Gaps are filled at random, from a network that is fitted to these rows.
+        """
+        whole = self._without_gaps()
+        return whole.table.frame(whole.rows, self.order)
+
+    def _without_gaps(self) -> Resample:
+        if not self.table.has_gaps:
+            return self
+        if self._filled is None:
+            from bnvar.learners._filling import filled  # which learns, and so needs this module
+
+            # From a generator of its own, so that learners which draw unlike numbers still fill alike.
+            table = filled(self.table, self.rows, self.random.spawn(1)[0], self.stop)
+            self._filled = Resample(table, np.arange(len(table)), self.order, self.random, self.stop)
+        return self._filled
 
     def correlation(self) -> np.ndarray:
         """The correlations of a continuous table. A node that is constant here has a row of zeros."""

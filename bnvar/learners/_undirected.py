@@ -38,7 +38,11 @@ class ChowLiu(Undirected):
             weights = information(
                 criterion_for(replace(resample, order=np.arange(knowledge.n)), "likelihood")
             )
-        return spanning_forest(weights, resample.order, *knowledge.shared_matrices)
+        allowed, required = knowledge.shared_matrices
+        if not knowledge.past:
+            return spanning_forest(weights, resample.order, allowed, required)
+        codes = spanning_forest(weights, resample.order, allowed | allowed.T, required | required.T)
+        return codes[allowed.flat[codes]]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -5,14 +5,16 @@ from __future__ import annotations
 import datetime as dt
 import itertools
 import re
+import unicodedata
 from collections.abc import Hashable
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bnvar import _limits
 from bnvar._data import numerals
+from bnvar._data.column import UNDECLARED, Column, Declared
 from bnvar._data.header import tidy
 from bnvar._errors import DataError
 from bnvar._labels import sort_key
@@ -29,26 +31,26 @@ _DATE = re.compile(
     rf"|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} (\d\d?,? )?\d{{4}})(,?[ t]{_TIME})?|\d\d?:\d\d:\d\d",
     re.IGNORECASE,
 )
-_IDENTIFIER_NAME = re.compile(r"(?i:^(.*[-_ .])?(id|index|row|no|nr|key|#)\.?)$|[a-z](Id|ID)$")
+IDENTIFIER_NAME = re.compile(r"(?i:^(.*[-_ .])?(id|index|row|no|nr|key|#)\.?)$|[a-z](Id|ID)$")
 _NAMELESS = re.compile(r"|Unnamed: 0(\.\d+)?")
 _COMPLEX = "holds complex numbers. Give their real parts or their sizes, or leave it out with drop=."
-
-
-@dataclass
-class Column:
-    """`values` is a Categorical, or floats with NaN for missing cells. It is None for a column set aside."""
-
-    label: Hashable
-    values: pd.Categorical | np.ndarray | None
-    missing: int = 0
-    note: str = ""  # why it was set aside
 
 
 class Cells:
     """A column as its distinct cells, tidied. `codes` index them, and are −1 for a missing cell."""
 
-    def __init__(self, label: Hashable, series: pd.Series, untyped: bool) -> None:
-        self.label, self.series = label, series
+    def __init__(
+        self,
+        label: Hashable,
+        series: pd.Series,
+        untyped: bool,
+        no_answer: tuple[Any, ...] = (),
+        declared: Declared = UNDECLARED,
+    ) -> None:
+        self.label, self.series, self.declared, self.blanked = label, series, declared, False
+        words = {tidy(code) for code in no_answer if isinstance(code, str)}
+        labelled = [code for code, text in declared.labels.items() if text in words]
+        numbers = numerals.parse(np.array([*no_answer, *labelled], object), ".")
         self.numeric = series.dtype.kind in "iuf"
         self.coded = isinstance(series.dtype, pd.CategoricalDtype) or series.dtype.kind == "b"
         if series.dtype.kind == "m":
@@ -57,6 +59,8 @@ class Cells:
             raise self.error(_COMPLEX)
         if self.numeric:
             self.distinct = np.empty(0, object)
+            if no_answer and (blank := _among(self.series, numbers)).any():
+                self.series, self.blanked = self.series.astype(float).mask(blank), True
             return
         try:
             codes, found = pd.factorize(series, sort=getattr(series.dtype, "ordered", False) is True)
@@ -67,6 +71,11 @@ class Cells:
             raise self.error(_COMPLEX)
         marks = MISSING_MARKS - ({"-", "--"} if "+" in cells else set())
         kept = np.array([None if isinstance(c, str) and c in marks else c for c in [*cells, None]], object)
+        if no_answer:
+            blank = np.array([cell in words or cell in labelled for cell in kept])
+            for mark in ".,":
+                blank |= np.isin(numerals.parse(kept, mark), numbers) & ((mark == ".") | _have_comma(kept))
+            kept[blank], self.blanked = None, bool(blank.any())
         merged, self.distinct = pd.factorize(kept)
         self.codes = merged[codes]
         self.text = not untyped and all(isinstance(cell, str) for cell in self.distinct)
@@ -83,6 +92,16 @@ class Cells:
 
     def rows_with(self, which: np.ndarray) -> np.ndarray:
         return np.append(which, False)[self.codes]
+
+
+def _among(series: pd.Series, numbers: np.ndarray) -> np.ndarray:
+    """In the column's own precision, since −999.9 is another number in 32 bits."""
+    precision = np.float32 if series.dtype == np.float32 else np.float64
+    return np.isin(series.to_numpy(precision, na_value=np.nan), numbers.astype(precision))
+
+
+def _have_comma(cells: np.ndarray) -> np.ndarray:
+    return np.array([isinstance(cell, str) and "," in cell for cell in cells])
 
 
 def settle_ticks(
@@ -103,25 +122,41 @@ def settle_ticks(
         )
 
 
-def interpret(cells: Cells, kind: str | None, mark: str | None, notes: list[str]) -> Column:
-    """`kind` is the one asked for, if any, and `mark` the table's decimal mark, if known."""
-    if kind is None and _holds_dates(cells):
+def interpret(cells: Cells, kind: str | None, mark: str | None, notes: list[str], *, wanted: bool) -> Column:
+    """`kind` is the one asked for, if any, and `mark` the table's decimal mark, if known.
+
+    A column that is `wanted` is not set aside.
+    """
+    if kind is None and not wanted and _holds_dates(cells):
         return Column(cells.label, None, note="it holds dates")
     numbers = _numbers(cells, kind, mark, notes)
     values = _levels(cells, kind, notes) if numbers is None else numbers
     absent = pd.isna(values)
-    column = Column(cells.label, values, int(absent.sum()))
+    column = Column(
+        cells.label,
+        values,
+        int(absent.sum()),
+        declared=cells.declared,
+        insisted=kind is not None,
+        blanked=cells.blanked,
+    )
+    column.ordered = (
+        not isinstance(values, pd.Categorical)
+        or bool(values.ordered)
+        or values.categories.dtype.kind in "biuf"
+    )
     if numbers is not None:
         if np.isinf(numbers).any():
             raise cells.error(f"is infinite: {cells.cite(np.isinf(numbers))}. Correct or blank those cells.")
         whole, distinct = bool((numbers[~absent] % 1 == 0).all()), pd.unique(numbers[~absent])
-        if kind == "discrete" or (kind is None and whole and len(distinct) <= MOST_CODES):
+        labelled = cells.declared.measure != "scale" and cells.declared.labels.keys() >= set(distinct[:1000])
+        if kind == "discrete" or (kind is None and (labelled or (whole and len(distinct) <= MOST_CODES))):
             levels = np.sort(distinct)
             codes = np.where(absent, -1, levels.searchsorted(numbers))
             exact = whole and np.abs(levels).max(initial=0) < 2**53
             column.values = pd.Categorical.from_codes(codes, levels.astype(np.int64) if exact else levels)
-    if kind is None and (note := _identifies(column, len(values) - column.missing)):
-        return Column(cells.label, None, column.missing, note)
+    if kind is None and not wanted and (note := _identifies(column, len(values) - column.missing)):
+        return Column(cells.label, None, column.missing, note, identifiers=column.values)
     if isinstance(column.values, pd.Categorical) and len(column.values.categories) > _limits.LEVELS:
         raise cells.error(f"has more than {_limits.LEVELS:,} levels. Merge some, or leave it out with drop=.")
     return column
@@ -197,11 +232,27 @@ def _levels(cells: Cells, kind: str | None, notes: list[str]) -> pd.Categorical:
             f"The column {cells.label!r} has levels that differ only by case; they were merged, reading "
             f"{', '.join(changed[:4])}. To keep them apart, name it in discrete=."
         )
+    if kind is None:
+        _note_lookalikes(cells.label, list(spelling.values()), notes)
     ordered = getattr(cells.series.dtype, "ordered", False) is True
     levels = list(dict.fromkeys(merged)) if ordered else sorted(set(merged))  # type: ignore[type-var]
     position = {level: i for i, level in enumerate(levels)}
     codes = np.array([*(position[level] for level in merged), -1])[cells.codes]
     return pd.Categorical.from_codes(codes, pd.Index(levels, tupleize_cols=False), ordered=ordered)
+
+
+def _note_lookalikes(label: Hashable, levels: list[Any], notes: list[str]) -> None:
+    """Of levels that differ only by a final stop, or by the width of their letters."""
+    first: dict[str, str] = {}
+    for level in levels[:100]:
+        if isinstance(level, str) and (key := unicodedata.normalize("NFKC", level).casefold().rstrip(".")):
+            if key in first:
+                notes.append(
+                    f"The column {label!r} has the levels {first[key]!r} and {level!r}, which were kept "
+                    "apart. If they are the same, correct the cells."
+                )
+                return
+            first[key] = level
 
 
 def is_nameless(label: Hashable) -> bool:
@@ -210,7 +261,7 @@ def is_nameless(label: Hashable) -> bool:
 
 def _identifies(column: Column, rows: int) -> str:
     """Why the column looks like a label for the rows, and not a variable; or nothing."""
-    values, named = column.values, bool(_IDENTIFIER_NAME.search(str(column.label)))
+    values, named = column.values, bool(IDENTIFIER_NAME.search(str(column.label)))
     if isinstance(values, pd.Categorical):
         distinct = len(values.categories)
         unique = distinct == rows > (1 if named or is_nameless(column.label) else MOST_CODES)

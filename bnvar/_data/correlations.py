@@ -1,0 +1,146 @@
+"""The correlations of some rows of a continuous table: plain, with gaps, or polychoric."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from scipy import special
+
+from bnvar._data.table import Table, remembered
+from bnvar._kernels.criteria.correlations import correlations
+from bnvar._kernels.estimates import em, polychoric
+from bnvar._kernels.estimates.polychoric import MOST_LEVELS, Margins
+
+_ROWS_FOR_EM = 4  # cells in the emptiest column, for each column of the table
+_NEVER = np.zeros(1, bool)
+
+
+def correlations_of(table: Table, rows: np.ndarray, stop: np.ndarray = _NEVER) -> np.ndarray:
+    """In the table's order. A column that is constant in these rows has a row of zeros."""
+    if table.columns.design.polychoric:
+        return _polychoric(table, rows, stop)
+    if not table.has_gaps:
+        return correlations(table.scaled, rows)
+    return _by_em(table, rows, stop) if suits_em(table, len(rows)) else _definite(_pairwise(table, rows))
+
+
+def suits_em(table: Table, size: int) -> bool:
+    """With few rows for its columns, a full matrix fits the gaps exactly, and the likelihood has no top."""
+    return table.columns.kind == "continuous" and _fewest_cells(table) * min(
+        size / len(table), 1
+    ) >= _ROWS_FOR_EM * len(table.columns)
+
+
+@remembered
+def _fewest_cells(table: Table) -> int:
+    return len(table) - int(np.isnan(table.values).sum(axis=0).max())
+
+
+@remembered
+def _gappy(table: Table) -> em.Gappy:
+    return em.Gappy.of(table.scaled)
+
+
+@remembered
+def _moments_of_all(table: Table, stop: np.ndarray) -> np.ndarray:
+    start, rows = np.eye(len(table.columns) + 1), np.arange(len(table))
+    return em.moments(_gappy(table), rows, start, tolerance=1e-5, steps=200, stop=stop)
+
+
+def _by_em(table: Table, rows: np.ndarray, stop: np.ndarray) -> np.ndarray:
+    tolerance = 0.1 / math.sqrt(len(rows))  # a tenth of the sampling error
+    m = em.moments(
+        _gappy(table), rows, _moments_of_all(table, stop), tolerance=tolerance, steps=50, stop=stop
+    )
+    covariance = m[1:, 1:] - np.outer(m[0, 1:], m[0, 1:])
+    variance = covariance.diagonal()
+    scale = (variance > 1e-7) / np.sqrt(np.maximum(variance, 1e-7))
+    return covariance * np.outer(scale, scale)
+
+
+def _pairwise(table: Table, rows: np.ndarray) -> np.ndarray:
+    """Each from the rows that have both cells."""
+    x, seen = _gappy(table).cells[rows, 1:], 1.0 * ~np.isnan(table.values[rows])
+    count, sums = np.maximum(seen.T @ seen, 1), x.T @ seen
+    spread = (x * x).T @ seen - sums**2 / count
+    both = np.where(spread > 1e-9, spread, np.inf)
+    return (x.T @ x - sums * sums.T / count) / np.sqrt(both * both.T)
+
+
+def _definite(r: np.ndarray) -> np.ndarray:
+    """Estimates made pair by pair need not fit together. Negative eigenvalues are then raised."""
+    varying = r.diagonal() > 0
+    values, vectors = np.linalg.eigh(r + np.diag(~varying))
+    if values[0] > 1e-4:
+        return r
+    # A matrix that is only just definite has partial correlations near ±1, so the floor is the size of the
+    # fault.
+    raised = (vectors * np.maximum(values, max(-values[0], 1e-4))) @ vectors.T
+    scale = varying / np.sqrt(raised.diagonal())
+    return (raised + raised.T) / 2 * np.outer(scale, scale)
+
+
+@remembered
+def _items(table: Table) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The ordinal columns of few levels: their numbers, their codes, and the normal score of each level."""
+    chosen, codes, scores = [], [], []
+    for i in table.columns.canonical:
+        column = table.values[:, i]
+        if (
+            table.columns.labels[i] in table.columns.design.ranked
+            and len(levels := np.unique(column[~np.isnan(column)])) <= MOST_LEVELS
+        ):
+            chosen.append(i)
+            codes.append(np.where(np.isnan(column), MOST_LEVELS, levels.searchsorted(column)))
+            scores.append(np.pad(levels, (0, MOST_LEVELS - len(levels))))
+    return (
+        np.array(chosen, int),
+        np.array(codes, np.uint8).reshape(-1, len(table)),
+        np.reshape(scores, (-1, MOST_LEVELS)),
+    )
+
+
+def _margins(table: Table, rows: np.ndarray) -> tuple[np.ndarray, Margins, np.ndarray]:
+    """The items' codes and margins in these rows, and each column's `fidelities`."""
+    chosen, codes, scores = _items(table)
+    levels, codes = (
+        np.where(codes < MOST_LEVELS, codes, 0).max(axis=1, initial=0).astype(int) + 1,
+        codes.take(rows, axis=1),
+    )
+    counts = np.reshape(
+        [np.bincount(one, minlength=MOST_LEVELS)[:MOST_LEVELS] for one in codes], scores.shape
+    )
+    total = np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    below = np.pad(counts.cumsum(axis=1), ((0, 0), (1, 0))) / total
+    thresholds = special.ndtri(below).clip(-8, 8)
+    centred = scores - (scores * counts / total).sum(axis=1, keepdims=True)
+    spread = np.sqrt((centred**2 * counts / total).sum(axis=1))
+    covariance = -(centred * np.diff(np.exp(-(thresholds**2) / 2), axis=1)).sum(axis=1) / math.sqrt(
+        2 * math.pi
+    )
+    fidelity = np.ones(len(table.columns))
+    fidelity[chosen] = np.divide(covariance, spread, out=np.ones(len(chosen)), where=spread > 1e-9)
+    return codes, Margins(levels, thresholds, below), fidelity
+
+
+def fidelities(table: Table) -> np.ndarray:
+    """Each column's correlation with the normal variable behind it."""
+    return _margins(table, np.arange(len(table)))[2]
+
+
+def _polychoric(table: Table, rows: np.ndarray, stop: np.ndarray) -> np.ndarray:
+    """Beside a continuous column it is the polyserial correlation of Olsson, Drasgow and Dorans (1982)."""
+    codes, margins, fidelity = _margins(table, rows)
+    plain = _pairwise(table, rows) if table.has_gaps else correlations(table.scaled, rows)
+    kept, block = np.outer(fidelity, fidelity), np.ix_(*[_items(table)[0]] * 2)
+    r = plain / kept
+    among_items = np.ascontiguousarray(r[block])
+    polychoric.refine(codes, margins, stop, among_items)
+    r[block] = among_items
+    if table.has_gaps and suits_em(table, len(rows)):
+        r += (_by_em(table, rows, stop) - plain) / kept  # what using only complete pairs costs the scores
+    varying = plain.diagonal() > 0
+    r = r.clip(-0.999, 0.999) * np.outer(varying, varying)
+    np.fill_diagonal(r, varying)
+    return _definite(r)

@@ -1,0 +1,57 @@
+"""How much less a table says about each pair of columns than as many complete, independent rows would."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from bnvar._data.correlations import fidelities
+from bnvar._data.groups import likeness_within
+from bnvar._data.table import GAP, Table, remembered
+
+_COMMONEST = 20  # levels of a column, whose likeness within people stands for all
+
+
+@remembered
+def design_effects(table: Table) -> np.ndarray | None:
+    """For each pair, the factor by which a statistic of independence is too large. None if all are 1.
+
+    It is g + (m − g) ρ_u ρ_v. Here g is the number of rows for each complete pair of cells, m that of a
+    typical row's person, and ρ a column's likeness within people. Adjusting and coarse answers raise it
+    further.
+    """
+    design, n = table.columns.design, len(table)
+    people = None if table.groups is None else table.groups.people
+    if not (table.has_gaps or design.polychoric or design.spent) and people is None:
+        return None
+    effects = np.ones((len(table.columns),) * 2)
+    if table.has_gaps:
+        seen = (~table.gaps()).astype(np.float32)
+        effects *= n / np.maximum(seen.T @ seen, 1).astype(float)
+    if design.polychoric:
+        effects /= np.outer(*[fidelities(table) ** 2] * 2)
+    if people is not None:
+        alike = np.array([likeness_within(_news(table, i), people) for i in range(len(table.columns))])
+        effects += np.maximum((np.bincount(people) ** 2).sum() / n - effects, 0) * np.outer(alike, alike)
+    return effects * (n / max(n - design.spent, 1))
+
+
+def _news(table: Table, i: int) -> np.ndarray:
+    """What a column's own past does not foretell: its edges are judged beside that past."""
+    columns, x = table.columns, as_numbers(table, i)
+    own = columns.design.lags.get(columns.labels[i], ())
+    pasts = [as_numbers(table, columns.labels.index(label)) for label in own if label in columns.labels]
+    if not pasts:
+        return x
+    given = np.vstack([np.ones(len(table)), *pasts])
+    seen = ~np.isnan(given).any(axis=0) & ~np.isnan(x[0])
+    return x - np.linalg.lstsq(given[:, seen].T, x[:, seen].T)[0].T @ given if seen.any() else x
+
+
+def as_numbers(table: Table, i: int) -> np.ndarray:
+    """A row with a continuous column's values, or one for each level of a discrete column. Gaps are NaN."""
+    place = table.columns.place[i]
+    if table.columns.continuous[i]:
+        return table.scaled[None, :, place]
+    codes = table.codes[place]
+    levels = np.argsort(-np.bincount(codes[codes != GAP], minlength=1), kind="stable")[:_COMMONEST]
+    return np.where(codes == GAP, np.nan, codes == levels[:, None])

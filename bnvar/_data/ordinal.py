@@ -1,0 +1,108 @@
+"""Which columns are taken as ordinal: those asked for, those declared, and those that look like a scale."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from bnvar._data.column import Column
+from bnvar._data.options import Options
+from bnvar._errors import DataError, listing
+
+_BLOCK = 3  # items
+_PAIRS, _ROWS = 60, 5000  # examined for the shape of their relations
+
+
+def mark_ordinal(columns: list[Column], options: Options) -> None:
+    for column in columns:
+        if column.values is None or column.label in options.discrete:
+            continue
+        if options.ordinal is None:
+            column.ordinal = column.declared.measure == "ordinal" and column.ordered
+        elif options.ordinal is True:
+            nominal = column.declared.measure == "nominal" and _levels(column) > 2 and not column.scale_item
+            column.ordinal = column.ordered and not nominal
+        elif options.ordinal and column.label in options.ordinal:
+            if isinstance(column.values, pd.Categorical) and not column.ordered and _levels(column) > 2:
+                raise DataError(
+                    f"The levels of {column.label!r} ({listing(column.values.categories, most=5)}) have no "
+                    "known order. Give them as numbers or as an ordered categorical, or leave the column out "
+                    "of ordinal=.",
+                    columns=[column.label],
+                )
+            column.ordinal = True
+
+
+def _levels(column: Column) -> int:
+    return len(column.values.categories) if isinstance(column.values, pd.Categorical) else 0
+
+
+def mark_scale_items(columns: list[Column]) -> None:
+    """Ordered categoricals, and blocks of whole numbers with one range whose relations rise or fall."""
+    ranges = {}
+    for i, column in enumerate(columns):
+        if isinstance(column.values, pd.Categorical) and column.values.ordered:
+            column.scale_item = _levels(column) > 2
+        elif span := _range(column):
+            ranges[i] = span
+    for (low, high), count in Counter(ranges.values()).most_common():
+        if high - low < 3:
+            continue
+        block = {i for i, span in ranges.items() if span == (low, high)}
+        within = [
+            i
+            for i, span in ranges.items()
+            if low <= span[0] and span[1] <= high and span[1] - span[0] >= high - low - 1
+        ]
+        for i in [*within, *reversed(within)]:  # an item whose end nobody chose, next to the others
+            if {i - 1, i + 1} & block:
+                block.add(i)
+        if (
+            count > 1
+            and len(block) >= _BLOCK
+            and _is_scale([columns[i] for i in sorted(block)], high - low + 1)
+        ):
+            for i in block:
+                columns[i].scale_item = True
+
+
+def _range(column: Column) -> tuple[int, int] | None:
+    """Of a column that holds most of a short run of whole numbers."""
+    values = column.values
+    if isinstance(values, pd.Categorical):
+        distinct = values.categories.to_numpy()
+    elif values is not None and np.fmax.reduce(values) <= 10 and np.fmin.reduce(values) >= -5:
+        distinct = np.unique(values[~np.isnan(values)])
+    else:
+        return None
+    if distinct.dtype.kind not in "iuf" or len(distinct) < 3 or (distinct % 1).any():
+        return None
+    low, high = int(distinct.min()), int(distinct.max())
+    return (low, high) if low <= 2 and high - low <= min(len(distinct) + 1, 10) else None
+
+
+def _is_scale(items: list[Column], points: int) -> bool:
+    """Between items most of χ² lies in the trend. Between categories coded as numbers most does not."""
+    codes = [
+        pd.factorize(np.asarray(c.values[:: len(c.values) // _ROWS + 1], float), sort=True)[0]
+        for c in items
+        if c.values is not None
+    ]
+    pairs = [(i, i + step) for step in range(1, 4) for i in range(len(items) - step)][:_PAIRS]
+    trend = rest = freedom = 0.0
+    for i, j in pairs:
+        both = (codes[i] >= 0) & (codes[j] >= 0)
+        counts = np.bincount(codes[i][both] * 11 + codes[j][both], minlength=121).reshape(11, 11)
+        counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
+        if min(counts.shape) > 1:
+            expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / both.sum()
+            linear = both.sum() * np.corrcoef(codes[i][both], codes[j][both])[0, 1] ** 2
+            others = (len(counts) - 1) * (counts.shape[1] - 1) - 1
+            trend, freedom = trend + linear - 1, freedom + others
+            rest += ((counts - expected) ** 2 / expected).sum() - linear - others
+    noise = 4 * np.sqrt(2 * freedom)
+    if trend > 4 * np.sqrt(2 * len(pairs)):
+        return bool(rest < 2 * trend + noise)
+    return bool(points >= 5 and rest < noise)  # no relation shows either way, so the range must decide

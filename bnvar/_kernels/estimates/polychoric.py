@@ -1,0 +1,114 @@
+"""Polychoric correlations in two steps (Olsson, 1979): the thresholds, then each pair's likelihood.
+
+With ρ = sin θ, the chance that two normal variables lie below h and k is Φ(h) Φ(k) + ∫₀^θ g, where
+g(t) = exp(−(h² + k² − 2hk sin t) / (2 cos² t)) / 2π. So g is also its derivative.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bnvar._kernels.jit import helper, kernel
+
+MOST_LEVELS = 15  # so that two codes, one of which may be a gap's, fill a byte
+_STEEPEST = math.asin(0.999)
+_POINTS, _WEIGHTS = np.polynomial.legendre.leggauss(12)
+
+
+class Margins(NamedTuple):
+    """Column × threshold, from −∞ to +∞."""
+
+    levels: np.ndarray
+    thresholds: np.ndarray
+    below: np.ndarray  # the share of the column below each
+
+
+def refine(codes: np.ndarray, margins: Margins, stop: np.ndarray, r: np.ndarray) -> None:
+    """Turn the guesses in `r` into the estimates. `codes` is column × row, with MOST_LEVELS in the gaps."""
+    _refine(codes, margins, stop, np.empty((3, MOST_LEVELS + 1, MOST_LEVELS + 1)), np.empty(256, np.int64), r)
+
+
+@kernel
+def _refine(
+    codes: np.ndarray, margins: Margins, stop: np.ndarray, room: np.ndarray, tally: np.ndarray, r: np.ndarray
+) -> None:
+    counts = room[0]
+    for u in range(len(codes)):
+        for v in range(0 if stop[0] else u):
+            first, second = codes[u], codes[v]
+            for cell in range(256):
+                tally[cell] = 0
+            for row in range(len(first)):
+                tally[np.uint8(16 * first[row] + second[row])] += 1
+            for cell in range(256):
+                counts[cell // 16, cell % 16] = tally[cell]
+            if margins.levels[u] == margins.levels[v] == 2:
+                _lift_empty_cell(counts)
+            r[u, v] = r[v, u] = _likeliest(counts, margins, u, v, r[u, v], room[1], room[2])
+
+
+@helper
+def _lift_empty_cell(counts: np.ndarray) -> None:
+    """One empty cell of four would make ρ = ±1. It gets a half, and the margins stay, as in lavaan."""
+    same, other = min(counts[0, 0], counts[1, 1]), min(counts[0, 1], counts[1, 0])
+    if (same == 0) != (other == 0):
+        half = 0.5 if same == 0 else -0.5
+        for i in range(2):
+            counts[i, i] += half
+            counts[i, 1 - i] -= half
+
+
+@helper
+def _likeliest(
+    counts: np.ndarray, margins: Margins, u: int, v: int, guess: float, below: np.ndarray, slope: np.ndarray
+) -> float:
+    """Newton's method on θ, by the secant of the score, and within the bracket that the scores have shown."""
+    theta, low, high = math.asin(min(max(guess, -0.95), 0.95)), -_STEEPEST, _STEEPEST
+    last_theta, last_score = np.nan, np.nan
+    for _ in range(40):
+        _distribution(margins, u, v, theta, below, slope)
+        score, curvature = 0.0, 0.0
+        for i in range(margins.levels[u]):
+            for j in range(margins.levels[v]):
+                chance, change = _within(below, i, j), _within(slope, i, j)
+                # A cell too unlikely to be computed, and yet filled, calls for a weaker correlation.
+                ratio = change / chance if chance > 1e-11 else -100 * theta
+                score += counts[i, j] * ratio
+                curvature += counts[i, j] * ratio * ratio
+        if score == 0:
+            break
+        low, high = (theta, high) if score > 0 else (low, theta)
+        secant = (last_score - score) / (theta - last_theta)
+        step = score / (secant if secant > 0 else curvature)
+        last_theta, last_score = theta, score
+        theta = theta + step if low < theta + step < high else (low + high) / 2
+        if abs(theta - last_theta) < 1e-4:
+            break
+    return math.sin(theta)
+
+
+@helper
+def _distribution(
+    margins: Margins, u: int, v: int, theta: float, below: np.ndarray, slope: np.ndarray
+) -> None:
+    rows, columns = margins.levels[u], margins.levels[v]
+    for i in range(rows + 1):
+        for j in range(columns + 1):
+            below[i, j], slope[i, j] = margins.below[u, i] * margins.below[v, j], 0.0
+    for point in range(len(_POINTS) + 1):
+        last = point == len(_POINTS)
+        t = theta if last else theta * (_POINTS[point] + 1) / 2
+        target, weight = (slope, 1.0) if last else (below, theta * _WEIGHTS[point] / 2)
+        sine, narrow = math.sin(t), -0.5 / math.cos(t) ** 2
+        for i in range(1, rows):
+            for j in range(1, columns):
+                h, k = margins.thresholds[u, i], margins.thresholds[v, j]
+                target[i, j] += weight / (2 * math.pi) * math.exp(narrow * (h * h + k * k - 2 * h * k * sine))
+
+
+@helper
+def _within(cumulative: np.ndarray, i: int, j: int) -> float:
+    return cumulative[i + 1, j + 1] - cumulative[i + 1, j] - cumulative[i, j + 1] + cumulative[i, j]

@@ -1,0 +1,107 @@
+"""Correlations with gaps, polychoric correlations and filled cells, against slow and obvious ways to them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import optimize, stats
+
+from bnvar import Dataset
+from bnvar._data.correlations import correlations_of
+from bnvar._data.table import Table
+from bnvar._kernels.estimates.gibbs import Structure, refill
+from bnvar.learners._filling import whole_filled
+from tests.data.studies import blanked, chain, five_point
+
+pytestmark = pytest.mark.filterwarnings("ignore::bnvar.DataWarning")
+
+
+def slow_em(x):
+    mean, covariance = np.nanmean(x, axis=0), np.diag(np.nanvar(x, axis=0))
+    for _ in range(40):
+        whole, extra = x.copy(), np.zeros_like(covariance)
+        for m in np.unique(np.isnan(x), axis=0):
+            rows = (np.isnan(x) == m).all(axis=1)
+            slopes = np.linalg.solve(covariance[~m][:, ~m], covariance[~m][:, m])
+            whole[np.ix_(rows, m)] = mean[m] + (x[rows][:, ~m] - mean[~m]) @ slopes
+            extra[np.ix_(m, m)] += rows.sum() * (covariance[m][:, m] - covariance[m][:, ~m] @ slopes)
+        mean, covariance = whole.mean(axis=0), np.cov(whole.T, bias=True) + extra / len(x)
+    return covariance / np.sqrt(np.outer(covariance.diagonal(), covariance.diagonal()))
+
+
+def test_correlations_with_gaps_are_those_of_plain_em():
+    data = Dataset(blanked(chain(200, 5, r=0.7), 0.25) * 1e6 + 1e9, missing="keep")
+    np.testing.assert_allclose(data.correlation(), slow_em(data.frame.to_numpy()), atol=1e-4)
+    rows = np.random.default_rng(0).integers(len(data), size=200)
+    np.testing.assert_allclose(
+        correlations_of(Table.of(data), rows), slow_em(data.frame.to_numpy()[rows]), atol=0.01
+    )
+
+
+def slow_polychoric(x, y):
+    counts = pd.crosstab(x, y).to_numpy()
+    h, k = (stats.norm.ppf(np.r_[0, counts.sum(axis=a).cumsum()] / len(x)).clip(-8, 8) for a in (1, 0))
+    corners = np.dstack(np.meshgrid(h, k, indexing="ij"))
+
+    def loss(r):
+        below = stats.multivariate_normal(cov=[[1, r], [r, 1]]).cdf(corners)
+        return -(counts * np.log(np.diff(np.diff(below, axis=0), axis=1).clip(1e-14))).sum()
+
+    return optimize.minimize_scalar(loss, bounds=(-0.99, 0.99), method="bounded").x
+
+
+@pytest.mark.parametrize(
+    "r, cuts", [(0.4, (-1, 0, 1)), (-0.8, (0.2, 0.9, 1.8)), (0.95, (-1, 0.5)), (0.3, (0.8,))]
+)
+def test_polychoric_correlations_maximise_the_likelihood(r, cuts):
+    items = five_point(chain(400, 2, r), cuts)
+    table = Table.of(Dataset(items, ordinal=True, ordinal_as="polychoric"))
+    rows = np.random.default_rng(0).integers(400, size=400)
+    wanted = slow_polychoric(*items.to_numpy()[rows].T)
+    assert correlations_of(table, rows)[0, 1] == pytest.approx(wanted, abs=1e-3)
+
+
+def test_a_gap_that_depends_on_another_column_biases_no_correlation():
+    table = chain(8000, 3, r=0.6)
+    gappy = table.assign(v1=table.v1.mask(table.v0 > 0))
+    assert gappy.corr().v0.v1 < 0.45
+    np.testing.assert_allclose(Dataset(gappy, missing="keep").correlation(), table.corr(), atol=0.02)
+
+
+def test_most_of_that_bias_is_taken_out_of_polychoric_correlations():
+    items, options = five_point(chain(8000, 3, r=0.6)), {"ordinal": True, "ordinal_as": "polychoric"}
+    gappy = items.assign(v1=items.v1.mask(items.v0 > 3))
+    dropped, kept = (Dataset(gappy, missing=how, **options).correlation().v0.v1 for how in ("drop", "keep"))
+    assert abs(kept - 0.6) < abs(dropped - 0.6) / 2
+
+
+def test_one_gap_is_drawn_from_its_law_given_parents_and_children():
+    random, n = np.random.default_rng(0), 40_000
+    a = random.random(n) < 0.3
+    b, x = a ^ (random.random(n) < 0.2), 1.5 * a + random.normal(size=n)
+    y = np.where(b, 1, -2) * x + random.normal(size=n)
+    arcs = np.zeros((4, 4), bool)
+    arcs[[0, 0, 1, 2], [1, 2, 3, 3]] = True
+    net = Structure.of(arcs, np.array([2, 2, 0, 0]), np.array([0, 1, 0, 1]))
+    codes, values, gaps = np.array([a, b], np.uint16), np.column_stack([x, y]), np.zeros((4, n), bool)
+    gaps[0, : n // 2] = gaps[2, n // 2 :] = True
+    refill(net, gaps, random, codes, values)
+
+    odds = 3 / 7 * np.where(b, 4, 1 / 4) * stats.norm.pdf(x, 1.5) / stats.norm.pdf(x)
+    chance = (odds / (1 + odds))[gaps[0]]
+    assert abs(stats.linregress(chance, codes[0, gaps[0]] - chance).slope) < 0.02
+    assert codes[0, gaps[0]].mean() == pytest.approx(chance.mean(), abs=0.01)
+    slope = np.where(b, 1, -2)
+    errors = (values[:, 0] - (1.5 * a + slope * y) / (1 + slope**2)) * np.sqrt(1 + slope**2)
+    assert stats.kstest(errors[gaps[2]], "norm").statistic < 0.015
+
+
+def test_filled_levels_are_right_when_a_gap_depends_on_another_column():
+    table = chain(4000, 3, r=0.7) > 0
+    absent = table.v0 & (np.random.default_rng(1).random(4000) < 0.7)
+    whole = whole_filled(
+        Table.of(Dataset(table.assign(v1=table.v1.astype("boolean").mask(absent)), missing="keep"))
+    )
+    assert table.v1[~absent].mean() < 0.4
+    assert whole.codes[1].mean() == pytest.approx(0.5, abs=0.03)
+    assert (whole.codes[1][~absent] == table.v1[~absent]).all()
+    assert np.corrcoef(whole.codes)[0, 1] == pytest.approx(table.corr().v0.v1, abs=0.05)
