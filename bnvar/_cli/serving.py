@@ -20,8 +20,6 @@ _EXTENSIONS = [
     "anywidget",
     "bqplot",
     "bqscales",
-    "@jupyterlab/theme-dark-extension",
-    "@jupyterlab/theme-light-extension",
     "@jupyter-widgets/jupyterlab-manager",
     "@voila-dashboards/widgets-manager8",
 ]

@@ -1,6 +1,6 @@
 /** File names and the Python that mentions them. Nothing here needs JupyterLab. */
 
-const TABLE = /\.((csv|tsv)(\.gz)?|xlsx|xlsm|xlsb|xls|ods|parquet|sav|dta)$/i;
+const TABLE = /\.((csv|tsv)(\.gz)?|xlsx|xlsm|xlsb|xls|ods|parquet|sav|zsav|dta)$/i;
 
 export function isTable(name: string): boolean {
   return TABLE.test(name);
