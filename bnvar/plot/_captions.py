@@ -19,8 +19,9 @@ def caption(result: Ensemble | Comparison) -> list[str]:
     for label in result.labels:
         own = [ensemble for (name, _), ensemble in members(result).items() if name == label]
         sizes = ", ".join(f"{e.settings.sample_size:,}" for e in own[:-1] if e.settings)
+        name = "" if own[-1].settings and own[-1].settings.learner_label == label else f"{label}: "
         also = f"; also at {sizes} rows" * bool(sizes)
-        lines.append(" ".join([f"{label}: {contents(own[-1]).origin}{also}.", *knowledge(own[-1])]))
+        lines.append(" ".join([f"{name}{contents(own[-1]).origin}{also}.", *knowledge(own[-1])]))
     return lines
 
 

@@ -27,6 +27,21 @@ function keepKey(target: Element, event: KeyboardEvent): void {
   target.toggleAttribute("data-lm-suppress-shortcuts", !(event.ctrlKey || event.metaKey || runs));
 }
 
+/** Run All stops at the last cell before its output is there. So follow that as it grows, until the user acts. */
+function keepInSight(el: HTMLElement, signal: AbortSignal): void {
+  let height = 0;
+  const timer = setInterval(() => {
+    const view = el.closest(".jp-Cell.jp-mod-active .bnvar");
+    if (view && view.clientHeight > height) view.scrollIntoView({ block: "nearest" });
+    height = view?.clientHeight ?? 0;
+  }, 200);
+  const stop = () => clearInterval(timer);
+  for (const name of ["wheel", "pointerdown", "keydown"])
+    window.addEventListener(name, stop, { capture: true, signal });
+  signal.addEventListener("abort", stop);
+  setTimeout(stop, 30_000);
+}
+
 export default {
   // Once for each model, so that two views of one dashboard save one file.
   initialize({ model }: Context<object>): void {
@@ -48,6 +63,7 @@ export default {
       };
       window.addEventListener(name, within, { capture: true, signal: listening.signal }); // before JupyterLab
     };
+    keepInSight(el, listening.signal);
     listen("focusin", nameSlider);
     listen("keydown", keepKey);
     listen("mousedown", (target, event) => {
