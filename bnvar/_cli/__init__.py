@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from bnvar._cli.assess import assess
 import typer
 
 from bnvar._cli.app import app
@@ -11,7 +12,7 @@ from bnvar._cli.run import run
 from bnvar._version import __version__
 
 main = typer.Typer(name="bnvar", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (run, report, app, notebooks):
+for command in (assess, run, report, app, notebooks):
     main.command()(command)
 
 

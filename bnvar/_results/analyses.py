@@ -35,8 +35,16 @@ class Analyses(EdgeSample):
     ) -> hypotheses.EntropyTest:
         """Test H0: Σ = I/4, that the edges are fair and independent coins.
 
-        `statistic` is "total", "generalized" or "frobenius"; `method` is "monte-carlo", "asymptotic" or
-        "gaussian".
+        It does not say whether the table has structure: `assess` does.
+
+        Parameters
+        ----------
+        statistic : {"total", "generalized", "frobenius"}
+        method : {"monte-carlo", "asymptotic", "gaussian"}
+        draws : int
+            How many tables of coins "monte-carlo" simulates.
+        seed : int, optional
+            Without one, a seed is drawn and recorded.
         """
         result = hypotheses.entropy_test(self._moments, statistic, method, draws, seed)
         for note in result.warnings:
@@ -46,7 +54,17 @@ class Analyses(EdgeSample):
     def independence_test(
         self, first: Any, second: Any, *, draws: int = 999, seed: int | None = None
     ) -> hypotheses.IndependenceTest:
-        """Test whether two lists of edges are independent, by permuting their joint patterns."""
+        """Test whether two lists of edges are independent, by permuting their joint patterns.
+
+        Parameters
+        ----------
+        first, second : list of pairs
+            They may share no edge.
+        draws : int
+            The number of permutations.
+        seed : int, optional
+            Without one, a seed is drawn and recorded.
+        """
         one, other = self._pairs.parse("first", first), self._pairs.parse("second", second)
         if not len(one) or not len(other):
             raise ValueError("first and second must each name at least one edge.")
@@ -58,18 +76,35 @@ class Analyses(EdgeSample):
         return hypotheses.independence_test(x, both.index(), len(one), draws, seed)
 
     def bounds(self, first: Edge, second: Edge) -> Bounds:
-        """The covariance of two edges, with its Cauchy–Schwarz and Fréchet bounds."""
+        """The covariance of two edges, with its Cauchy–Schwarz and Fréchet bounds.
+
+        Parameters
+        ----------
+        first, second : pair of labels
+        """
         return Bounds(
             self.probability([first]), self.probability([second]), self.probability([first, second])
         )
 
     def pca(self, components: int | None = None) -> summaries.PCA:
-        """The principal components of Σ: all that have a non-zero eigenvalue, or the leading ones."""
+        """The principal components of Σ.
+
+        Parameters
+        ----------
+        components : int, optional
+            How many leading ones to keep. By default all that have a non-zero eigenvalue.
+        """
         kept = None if components is None else whole("components", components)
         return summaries.PCA(self._moments, self._pairs, kept)
 
     def factor(self, kind: str = "eigen") -> pd.DataFrame:
-        """L, edge × rank, with LLᵀ = Σ even if Σ is singular. `kind` is "eigen" or "cholesky" (pivoted)."""
+        """L, edge × rank, with LLᵀ = Σ even if Σ is singular.
+
+        Parameters
+        ----------
+        kind : {"eigen", "cholesky"}
+            The Cholesky factor is pivoted.
+        """
         s = self._moments
         if choice("kind", kind, ["eigen", "cholesky"]) == "cholesky":
             return pd.DataFrame(s.cholesky(), self._pairs.index())
@@ -78,7 +113,12 @@ class Analyses(EdgeSample):
     def associations(self, top: int = 20, *, relation: str | None = None) -> pd.DataFrame:
         """The pairs of edges with the largest |covariance|, among the 2,000 most variable edges.
 
-        `relation` keeps only those that "replace" each other, or those that "accompany" each other.
+        Parameters
+        ----------
+        top : int
+            How many to list.
+        relation : {"replace", "accompany"}, optional
+            Keeps only those with a negative covariance, or those with a positive one.
         """
         if relation is not None:
             choice("relation", relation, ["replace", "accompany"])
@@ -89,14 +129,25 @@ class Analyses(EdgeSample):
         return summaries.structures(self._moments, self._pairs)
 
     def path_probability(self, nodes: Iterable[Hashable]) -> float:
-        """The share of graphs that join these nodes one after the other, in any direction."""
+        """The share of graphs that join these nodes one after the other, in any direction.
+
+        Parameters
+        ----------
+        nodes : list of labels
+            At least two.
+        """
         listed = [nodes] if isinstance(nodes, str) or not isinstance(nodes, Iterable) else list(nodes)
         if len(listed) < 2:
             raise ValueError(f"nodes must be a list of at least two nodes, not {nodes!r}.")
         return self.probability(list(itertools.pairwise(listed)))
 
     def connection_probability(self, u: Hashable, v: Hashable) -> float:
-        """The share of graphs in which some path, in any direction, joins u and v."""
+        """The share of graphs in which some path, in any direction, joins u and v.
+
+        Parameters
+        ----------
+        u, v : label
+        """
         i, j, graphs = self._pairs.number(u), self._pairs.number(v), self._contents.graphs
         n, m = graphs.n, len(graphs)
         ends = np.divmod(graphs.arcs, n) + graphs.owners * n  # all the graphs side by side, as one
@@ -105,7 +156,12 @@ class Analyses(EdgeSample):
         return float(np.mean(parts[:, i] == parts[:, j]))
 
     def blanket_probability(self, u: Hashable, v: Hashable) -> float:
-        """The share of graphs with u in the Markov blanket of v: they are joined, or share a child."""
+        """The share of graphs with u in the Markov blanket of v: they are joined, or share a child.
+
+        Parameters
+        ----------
+        u, v : label
+        """
         direct = (
             indicators.present(self._contents.graphs, self._pairs.parse("The pair", [(u, v)])).toarray()[:, 0]
             > 0
@@ -120,7 +176,12 @@ class Analyses(EdgeSample):
         return float(np.mean(direct | (first.multiply(second).sum(axis=1) > 0)))
 
     def error(self, truth: Any) -> summaries.Error:
-        """The distance on W to a true graph: a networkx graph, a pgmpy network or a list of arcs."""
+        """The distance on W to a true graph.
+
+        Parameters
+        ----------
+        truth : networkx graph, pgmpy network or list of arcs
+        """
         true = indicators.directions(
             self._pairs.truth(truth), self._pairs, self._contents.knowledge
         ).toarray()[0]
@@ -136,7 +197,13 @@ class Analyses(EdgeSample):
         return summaries.Error(bias, self._moments.trace, missed + false + misdirected, missed, false)
 
     def convergence(self, points: int = 25) -> pd.DataFrame:
-        """The measures and their intervals on the first m replicates, for up to `points` values of m."""
+        """The measures and their intervals on the first m replicates, for growing m.
+
+        Parameters
+        ----------
+        points : int
+            The most values of m.
+        """
         steps = min(whole("points", points), len(self))
         sizes = np.unique(np.linspace(len(self), 0, steps, endpoint=False).round())
         rows = []
@@ -146,10 +213,16 @@ class Analyses(EdgeSample):
         return pd.DataFrame(rows)
 
     def replicates_needed(self, precision: float, measure: str = "total", *, relative: bool = False) -> int:
-        """About how many replicates bring a 95% interval to ± `precision`, or to ± that share of the value.
+        """About how many replicates bring a 95% interval to a given width.
 
-        `measure` is one of the three, or "probability" for every edge at once. A relative precision of the
-        Frobenius norm is that of its normalized value.
+        Parameters
+        ----------
+        precision : float
+            Half the width.
+        measure : {"total", "generalized", "frobenius", "probability"}
+            "probability" is for every edge at once.
+        relative : bool
+            Whether `precision` is a share of the value. For the Frobenius norm that is its normalized value.
         """
         wanted, m = number("precision", precision, strict=True), len(self)
         if m < 2:

@@ -50,6 +50,13 @@ class Bounds(Report):
 def bounds(first: float, second: float) -> Bounds:
     """The bounds on the covariance of two edges with these probabilities.
 
+    Parameters
+    ----------
+    first, second : float
+        Each from 0 to 1.
+
+    Examples
+    --------
     >>> bounds(0.5, 0.25).frechet
     (-0.125, 0.125)
     """
@@ -59,6 +66,12 @@ def bounds(first: float, second: float) -> Bounds:
 def attainable(sigma: Any) -> bool:
     """Whether some two edges have this 2 × 2 covariance matrix.
 
+    Parameters
+    ----------
+    sigma : 2 × 2 matrix
+
+    Examples
+    --------
     >>> attainable(np.array([[66, -21], [-21, 126]]) / 625), attainable(np.array([[66, 91], [91, 126]]) / 625)
     (True, False)
     """

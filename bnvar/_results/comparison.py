@@ -91,7 +91,18 @@ class Comparison(Report):
     def from_ensembles(
         cls, ensembles: Mapping[Hashable, Ensemble], *, paired: bool = True, truth: Any = None
     ) -> Comparison:
-        """From finished ensembles on the same W. `paired` says that they had the same resamples."""
+        """A comparison of finished ensembles on the same W.
+
+        It compares learners or settings on the same rows. To compare groups of people, use `compare_groups`.
+
+        Parameters
+        ----------
+        ensembles : dict
+            Each ensemble under its label.
+        paired : bool
+            Whether they had the same resamples, as they do with one seed on the same rows.
+        truth : graph or list of arcs, optional
+        """
         if not isinstance(ensembles, Mapping) or not ensembles:
             raise ValueError(
                 f"ensembles must be a dict of at least one Ensemble by label, not {ensembles!r}."
@@ -176,7 +187,15 @@ class Comparison(Report):
         return pd.DataFrame(rows)
 
     def difference(self, a: Any, b: Any, measure: str = "total", *, seed: int | None = None) -> Difference:
-        """a minus b, each a label or (label, size), in a measure, "mean_hamming" or "mean_edges"."""
+        """One ensemble minus another in a measure, with an interval for Monte Carlo error.
+
+        Parameters
+        ----------
+        a, b : label, or (label, size)
+        measure : {"total", "generalized", "frobenius", "mean_hamming", "mean_edges"}
+        seed : int, optional
+            Without one, a seed is drawn and recorded.
+        """
         name, chosen = choice("measure", measure, _QUANTITIES), seed_or_drawn(seed)
         (first, ours), (second, theirs) = (_jackknifed(contents(self[key]).moments, name) for key in (a, b))
         value, interval, random = first - second + 0.0, None, np.random.default_rng(chosen)
@@ -200,7 +219,12 @@ class Comparison(Report):
         )
 
     def edge_differences(self, a: Any, b: Any) -> pd.DataFrame:
-        """A row for each pair of W: its two probabilities, and a minus b with an interval."""
+        """A row for each pair of W: its two probabilities, and a minus b with an interval.
+
+        Parameters
+        ----------
+        a, b : label, or (label, size)
+        """
         ours, theirs = contents(self[a]).moments, contents(self[b]).moments
         if self.paired:
             both = np.bincount(ours.x.multiply(theirs.x).indices, minlength=ours.k)
@@ -217,7 +241,13 @@ class Comparison(Report):
         )
 
     def select(self, edges: Any) -> Comparison:
-        """All the ensembles on one smaller W. "observed" and "varying" judge by all their graphs together."""
+        """All the ensembles on one smaller W.
+
+        Parameters
+        ----------
+        edges : list of pairs, "observed" or "varying"
+            The words judge by all the ensembles' graphs together.
+        """
         if isinstance(edges, str):
             counts = sum(contents(e).moments.counts for e in self._ensembles.values())
             everywhere = sum(map(len, self._ensembles.values()))
@@ -229,7 +259,12 @@ class Comparison(Report):
         return replace(self, _ensembles={key: e.select(edges) for key, e in self._ensembles.items()})
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a `.bnvar` file, which `bnvar.load` reads."""
+        """Write a `.bnvar` file, which `bnvar.load` reads.
+
+        Parameters
+        ----------
+        path : str or path
+        """
         write(path, self._document())
 
     def _document(self, *, polish: bool = True) -> Document:

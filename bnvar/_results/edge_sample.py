@@ -56,17 +56,35 @@ class EdgeSample:
         return type(self)(self._contents.on(pairs))
 
     def graph(self, b: int) -> nx.DiGraph:
-        """Replicate b as its learner returned it, whatever W is. An undirected edge is both arcs."""
+        """One replicate as its learner returned it, whatever W is. An undirected edge is both arcs.
+
+        Parameters
+        ----------
+        b : int
+            Its number, from 0.
+        """
         b = whole("b", b, least=-len(self), most=len(self) - 1) % len(self)
         return to_networkx(self._pairs.nodes, self._contents.graphs[b])
 
     def head(self, m: int) -> Self:
-        """The first m replicates."""
+        """The ensemble of the first replicates.
+
+        Parameters
+        ----------
+        m : int
+            How many.
+        """
         m = whole("m", m, most=len(self))
         return self if m == len(self) else type(self)(self._contents.head(m))
 
     def select(self, edges: Any) -> Self:
-        """The same graphs on another W: a list of pairs, "observed" (p > 0) or "varying" (0 < p < 1)."""
+        """The same graphs on another W.
+
+        Parameters
+        ----------
+        edges : list of pairs, "observed" or "varying"
+            The words keep the edges with p > 0, and with 0 < p < 1.
+        """
         if not isinstance(edges, str):
             pairs = self._pairs.parse("edges", edges, repeats=False)
         elif choice("edges", edges, ["observed", "varying"]) == "varying":
@@ -115,12 +133,24 @@ class EdgeSample:
         return pd.DataFrame(found, self._pairs.index(), self._pairs.index(), copy=False)
 
     def probability(self, edges: Any) -> float:
-        """The share of graphs that hold every one of these edges, each given either way round."""
+        """The share of graphs that hold every one of these edges.
+
+        Parameters
+        ----------
+        edges : list of pairs
+            Each either way round.
+        """
         pairs = self._pairs.parse("edges", edges)
         return float(np.mean(np.diff(indicators.present(self._contents.graphs, pairs).indptr) == len(pairs)))
 
     def adjacency(self, *, directed: bool = False) -> pd.DataFrame:
-        """Node × node probabilities, NaN outside W. `directed` splits each between its two arcs."""
+        """Node × node probabilities, NaN outside W.
+
+        Parameters
+        ----------
+        directed : bool
+            Whether to split each probability between its two arcs.
+        """
         n, p, (u, v) = self._pairs.n, self._moments.p, self._pairs.ends()
         matrix = np.where(np.eye(n), 0.0, np.nan)
         forward = p * np.nan_to_num(self._contents.direction) if directed else p
@@ -136,9 +166,14 @@ class EdgeSample:
         return variability_of(self._moments)
 
     def consensus(self, threshold: float = 0.5) -> nx.DiGraph:
-        """The edges with a probability above the threshold.
+        """The probable edges as one graph, whose one-way arcs form no cycle and obey the knowledge.
 
-        Its one-way arcs form no cycle and obey the knowledge.
+        A probable edge need not be true: `assess` finds those that can be trusted.
+
+        Parameters
+        ----------
+        threshold : float
+            An edge is kept if its probability is above this.
         """
         p = self._moments.p
         kept = np.flatnonzero(p > number("threshold", threshold, most=1))

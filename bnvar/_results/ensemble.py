@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bnvar._results.variability import headline
 import os
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
@@ -140,9 +141,18 @@ class Ensemble(Report, Analyses, Usable):
         checkpoint: str | os.PathLike[str] | None = None,
         progress: bool | None = None,
     ) -> Ensemble:
-        """A new ensemble with that many more replicates, equal to one longer run.
+        """A new ensemble with more replicates, equal to one longer run.
 
-        After `load` it needs the same `data`, and also the `learner` if that was a function.
+        Parameters
+        ----------
+        replicates : int
+            How many more.
+        data : optional
+            After `load`, the table that it was learned from.
+        learner : optional
+            After `load`, the learner if it was your own.
+        workers, executor, checkpoint, progress
+            As in `bootstrap`.
         """
         from bnvar._drivers.runs import extend
 
@@ -152,6 +162,10 @@ class Ensemble(Report, Analyses, Usable):
         """Write a `.bnvar` file, which `bnvar.load` reads.
 
         It holds the graphs and settings, but not the data.
+
+        Parameters
+        ----------
+        path : str or path
         """
         write(path, self._document())
 
@@ -165,7 +179,15 @@ class Ensemble(Report, Analyses, Usable):
         return cls(from_entry(file, "0", file.manifest["ensembles"][0]))
 
     def to_pgmpy(self, threshold: float = 0.5, *, data: Any = None) -> Any:
-        """The consensus as a pgmpy network, fitted by maximum likelihood on the run's table or on `data`."""
+        """The consensus as a pgmpy network, fitted by maximum likelihood. Undirected edges get a direction.
+
+        Parameters
+        ----------
+        threshold : float
+            As in `consensus`.
+        data : optional
+            The table to fit on, all discrete or all continuous. By default that of the run.
+        """
         source = Source.of(data) if data is not None else self._contents.source or Source(None)
         table = source.require_table()
         if lacking := [node for node in self.nodes if node not in table.columns.labels]:
@@ -189,7 +211,7 @@ class Ensemble(Report, Analyses, Usable):
         table = self._on(self._pairs.subset(top)).edges() if len(top) else None
         summary = (
             f"{self._pairs.n:,} nodes, {count(s.k, 'pair')}: {len(seen):,} seen as edges, {len(s.varying):,} "
-            f"varying. Two graphs differ in {2 * s.trace:,.1f} edges on average (of {s.x.nnz / s.m:,.1f})."
+            f"varying. {headline(s.m, 2 * s.trace, s.x.nnz / s.m)}"
         )
         more = ["These are the 10 most probable edges; edges() has them all."] * (len(seen) > 10)
         return f"Ensemble of {self._contents.origin}", table, [summary, *more, *self._contents.notes]

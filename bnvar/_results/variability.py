@@ -39,8 +39,8 @@ class Measure(Report):
     reason: str | None = None
 
     def _report(self) -> tuple[str, None, Iterable[str]]:
-        error = f" (95% Monte Carlo interval {span(self.interval)})" if self.interval else ""
-        heading = f"{self.name}: {figure(self.value)}{error}, normalized {figure(self.normalized)}"
+        error = f" (95% Monte Carlo interval {span(self.normalized_interval)})" if self.interval else ""
+        heading = f"{self.name}: normalized {figure(self.normalized)}{error}, value {figure(self.value)}"
         return heading, None, filter(None, [self.meaning, self.reason])
 
 
@@ -74,9 +74,9 @@ class Variability(Report):
     def _report(self) -> tuple[str, pd.DataFrame, Iterable[str]]:
         measures = (self.total, self.generalized, self.frobenius)
         table = pd.DataFrame(
-            [(figure(m.value), span(m.interval), figure(m.normalized)) for m in measures],
+            [(figure(m.normalized), span(m.normalized_interval), figure(m.value)) for m in measures],
             [m.name for m in measures],
-            ["value", "95% interval", "normalized"],
+            ["normalized (0 to 1)", "95% interval", "value"],
         )
         sizes = f"{count(self.k, 'pair')} of nodes" + (
             "" if self.replicates is None else f", {count(self.replicates, 'replicate')}"
@@ -97,14 +97,24 @@ def headline(m: int, mean_hamming: float, mean_edges: float) -> str:
         return f"One network, of {count(round(mean_edges), 'edge')}. It takes two or more to see variability."
     if not mean_hamming:
         return f"All {m:,} networks have the same {count(round(mean_edges), 'edge')}."
-    differing = f"{mean_hamming:,.1f}" if mean_hamming >= 0.95 else f"{mean_hamming:.2g}"
-    held = f"{mean_edges:,.0f}" if mean_edges >= 9.95 else f"{mean_edges:.2g}"
-    return f"Two networks learned from this data differ in {differing} edges on average (of {held})."
+    held, shared, differing = (_edges(x) for x in (mean_edges, mean_edges - mean_hamming / 2, mean_hamming))
+    return f"On average, the networks of two resamples have {held} edges each and share {shared}, so they differ in {differing}."
+
+
+def _edges(mean: float) -> str:
+    return f"{mean:,.1f}" if mean >= 0.95 else f"{mean:.2g}"
 
 
 def variability(sigma: Any) -> Variability:
     """The measures of a covariance matrix of edges.
 
+    Parameters
+    ----------
+    sigma : k × k matrix
+        With the divisor m, so that no variance is above 1/4.
+
+    Examples
+    --------
     >>> v = variability([[0.24, 0.04], [0.04, 0.24]])
     >>> round(v.total.normalized, 6), round(v.generalized.normalized, 6), round(v.frobenius.normalized, 6)
     (0.96, 0.896, 0.964267)

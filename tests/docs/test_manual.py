@@ -1,3 +1,4 @@
+from bnvar.learners import Knowledge, Resample
 import inspect
 import os
 import re
@@ -62,7 +63,28 @@ def test_every_public_name_is_in_the_manual():
     ]
     names += [
         name
-        for kind in (bnvar.Ensemble, bnvar.Comparison, bnvar.Dataset)
+        for kind in (bnvar.Ensemble, bnvar.Comparison, bnvar.Assessment, bnvar.Dataset)
         for name, _ in inspect.getmembers(kind)
     ]
     assert [name for name in names if name[0] != "_" and not re.search(rf"[`.]{name}\b", manual)] == []
+
+
+def public_callables():
+    for module in (bnvar, bnvar.learners, bnvar.plot, bnvar.widgets, bnvar.examples, bnvar.course):
+        for name in module.__all__:
+            found = getattr(module, name)
+            made_by_us = (bnvar.Ensemble, bnvar.Comparison, bnvar.Assessment, Resample, Knowledge)
+            if callable(found) and found not in made_by_us and BaseException not in getattr(found, "__mro__", ()):
+                yield name, found
+            for part, member in inspect.getmembers(found, inspect.isroutine) if isinstance(found, type) else ():
+                if part[0] != "_" and getattr(member, "__module__", None) and member.__module__.startswith("bnvar"):
+                    yield f"{name}.{part}", member
+
+
+def test_every_parameter_is_described():
+    lacking = []
+    for name, found in public_callables():
+        section = (inspect.getdoc(found) or "").partition("Parameters\n----------\n")[2]
+        described = {word for line in re.findall(r"^(\S[^:\n]*)", section, re.MULTILINE) for word in re.findall(r"\w+", line)}
+        lacking += [f"{name}({p})" for p in inspect.signature(found).parameters if p != "self" and p[0] != "_" and p not in described]
+    assert lacking == []
