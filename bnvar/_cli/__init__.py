@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from bnvar._cli.assess import assess
 import typer
 
 from bnvar._cli.app import app
+from bnvar._cli.assess import assess
 from bnvar._cli.notebooks import notebooks
 from bnvar._cli.report import report
 from bnvar._cli.run import run

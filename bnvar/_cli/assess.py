@@ -15,7 +15,8 @@ from bnvar._cli.table_options import TableArgument, with_table_options
 def assess(
     table: TableArgument,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", dir_okay=False, help="A .bnvar file to save the result in.")
+        Path | None,
+        typer.Option("--output", "-o", dir_okay=False, help="A .bnvar file to save the result in."),
     ] = None,
     overwrite: learning.Overwrite = False,
     fdr: Annotated[float, typer.Option(help="The estimated share of false edges to allow.")] = 0.05,
@@ -41,7 +42,9 @@ def assess(
     with plain_messages():
         if output:
             check_output(output, table, overwrite)
-        chosen = learner_from(learner, score=score, test=test, alpha=alpha, penalty=penalty, restarts=restarts)
+        chosen = learner_from(
+            learner, score=score, test=test, alpha=alpha, penalty=penalty, restarts=restarts
+        )
         data = suited(table, **table_options)
         with resumable(output) as checkpoint:
             result = bnvar.assess(
@@ -58,12 +61,21 @@ def assess(
             if output:
                 result.save(output)
     typer.echo(result)
-    graph, edges = result.graph(), result.edges().query("trusted").sort_values("probability", ascending=False, kind="stable")
+    graph, edges = (
+        result.graph(),
+        result.edges().query("trusted").sort_values("probability", ascending=False, kind="stable"),
+    )
     if len(edges):
         typer.echo("\nProbability      q  Edge")
     for edge in edges.itertuples():
-        u, v = (edge.source, edge.target) if graph.has_edge(edge.source, edge.target) else (edge.target, edge.source)
-        typer.echo(f"{edge.probability:11.3f}  {edge.q:.3f}  {u} {'--' if graph.has_edge(v, u) else '->'} {v}")
+        u, v = (
+            (edge.source, edge.target)
+            if graph.has_edge(edge.source, edge.target)
+            else (edge.target, edge.source)
+        )
+        typer.echo(
+            f"{edge.probability:11.3f}  {edge.q:.3f}  {u} {'--' if graph.has_edge(v, u) else '->'} {v}"
+        )
     if methods:
         typer.echo(f"\n{result.methods}")
     typer.echo(f"\nWrote {output} (seed {result.seed})" if output else f"\nSeed {result.seed}")

@@ -57,7 +57,11 @@ def resumable(output: Path | None) -> Iterator[Path | None]:
     try:
         yield checkpoint
     except KeyboardInterrupt:
-        kept = f" Run the same command to resume from {checkpoint}." if checkpoint and checkpoint.exists() else ""
+        kept = (
+            f" Run the same command to resume from {checkpoint}."
+            if checkpoint and checkpoint.exists()
+            else ""
+        )
         typer.echo(f"Stopped.{kept}", err=True)
         raise typer.Exit(130) from None
     if checkpoint:

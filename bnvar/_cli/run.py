@@ -17,7 +17,9 @@ def run(
     output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The .bnvar file to write.")],
     overwrite: learning.Overwrite = False,
     progress: learning.ShowProgress = True,
-    learner: Annotated[str, option("Learner", "order, hc, tabu, pc, mmhc, chow-liu, glasso and so on.")] = "hc",
+    learner: Annotated[
+        str, option("Learner", "order, hc, tabu, pc, mmhc, chow-liu, glasso and so on.")
+    ] = "hc",
     score: learning.Score = None,
     test: learning.Test = None,
     alpha: learning.Alpha = None,
@@ -39,7 +41,15 @@ def run(
 
     with plain_messages():
         check_output(output, table, overwrite)
-        chosen = learner_from(learner, score=score, test=test, alpha=alpha, max_parents=max_parents, penalty=penalty, restarts=restarts)
+        chosen = learner_from(
+            learner,
+            score=score,
+            test=test,
+            alpha=alpha,
+            max_parents=max_parents,
+            penalty=penalty,
+            restarts=restarts,
+        )
         data = bnvar.Dataset(table, **table_options)
         with resumable(output) as checkpoint:
             ensemble = bnvar.bootstrap(

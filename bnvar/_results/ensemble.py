@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bnvar._results.variability import headline
 import os
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
@@ -28,6 +27,7 @@ from bnvar._results.analyses import Analyses
 from bnvar._results.consensus import oriented
 from bnvar._results.preview import preview
 from bnvar._results.usable import Usable
+from bnvar._results.variability import headline
 from bnvar._running.settings import Settings
 from bnvar._running.source import Source
 from bnvar.learners._base import Directed

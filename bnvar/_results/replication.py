@@ -81,7 +81,10 @@ class Replication(Report):
 
     @property
     def rows_needed(self) -> int | None:
-        """About how many rows let a repeat find 9 in 10 edges again. None if that is not within sight."""
+        """About how many rows let a repeat find 9 in 10 edges again. None if that is not within sight.
+
+        Past the table's size it follows the trend, and tends to be too few.
+        """
         curve = self.curve
         lost, rows = (1 - curve.found_again.fillna(0)).to_numpy(), curve.rows.to_numpy()
         if lost[-1] <= 1 - _AGREEMENT:
@@ -100,7 +103,7 @@ class Replication(Report):
         if needed is None:
             return f"{now}; at the pace so far, 90% would take more than {_FURTHEST * rows:,} rows."
         if needed > rows:
-            return f"{now}; at the pace so far, 90% would take about {needed:,} rows."
+            return f"{now}; at the pace so far, 90% would take at least {needed:,} rows."
         return f"{now}, and {'they' if needed == rows else f'{needed:,} rows'} are enough for 90%."
 
     def _to_json(self) -> dict[str, Any]:

@@ -98,7 +98,9 @@ def headline(m: int, mean_hamming: float, mean_edges: float) -> str:
     if not mean_hamming:
         return f"All {m:,} networks have the same {count(round(mean_edges), 'edge')}."
     held, shared, differing = (_edges(x) for x in (mean_edges, mean_edges - mean_hamming / 2, mean_hamming))
-    return f"On average, the networks of two resamples have {held} edges each and share {shared}, so they differ in {differing}."
+    return (
+        f"On average, the networks of two resamples have {held} edges each and share {shared}, so they differ in {differing}."
+    )
 
 
 def _edges(mean: float) -> str:

@@ -1,4 +1,3 @@
-from bnvar.learners import Knowledge, Resample
 import inspect
 import os
 import re
@@ -9,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import bnvar
+from bnvar.learners import Knowledge, Resample
 
 ROOT = Path(__file__).parents[2]
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -74,10 +74,20 @@ def public_callables():
         for name in module.__all__:
             found = getattr(module, name)
             made_by_us = (bnvar.Ensemble, bnvar.Comparison, bnvar.Assessment, Resample, Knowledge)
-            if callable(found) and found not in made_by_us and BaseException not in getattr(found, "__mro__", ()):
+            if (
+                callable(found)
+                and found not in made_by_us
+                and BaseException not in getattr(found, "__mro__", ())
+            ):
                 yield name, found
-            for part, member in inspect.getmembers(found, inspect.isroutine) if isinstance(found, type) else ():
-                if part[0] != "_" and getattr(member, "__module__", None) and member.__module__.startswith("bnvar"):
+            for part, member in (
+                inspect.getmembers(found, inspect.isroutine) if isinstance(found, type) else ()
+            ):
+                if (
+                    part[0] != "_"
+                    and getattr(member, "__module__", None)
+                    and member.__module__.startswith("bnvar")
+                ):
                     yield f"{name}.{part}", member
 
 
@@ -85,6 +95,14 @@ def test_every_parameter_is_described():
     lacking = []
     for name, found in public_callables():
         section = (inspect.getdoc(found) or "").partition("Parameters\n----------\n")[2]
-        described = {word for line in re.findall(r"^(\S[^:\n]*)", section, re.MULTILINE) for word in re.findall(r"\w+", line)}
-        lacking += [f"{name}({p})" for p in inspect.signature(found).parameters if p != "self" and p[0] != "_" and p not in described]
+        described = {
+            word
+            for line in re.findall(r"^(\S[^:\n]*)", section, re.MULTILINE)
+            for word in re.findall(r"\w+", line)
+        }
+        lacking += [
+            f"{name}({p})"
+            for p in inspect.signature(found).parameters
+            if p != "self" and p[0] != "_" and p not in described
+        ]
     assert lacking == []

@@ -1,0 +1,166 @@
+"""Quick, seeded versions of `tests/simulations/trust.py`, and the call's own promises."""
+
+import concurrent.futures
+import itertools
+import multiprocessing
+import warnings
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import bnvar
+from tests.simulations.truths import drawn, linear, skeleton
+
+
+def chain(rows, seed=0, columns="abcde"):
+    return pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, len(columns))).cumsum(axis=1), columns=list(columns))
+
+
+CHAIN = skeleton(nx.path_graph("abcde"))
+
+
+@pytest.fixture(scope="module")
+def result():
+    return bnvar.assess(chain(300), seed=0)
+
+
+def test_a_chain_is_found_and_gets_no_arrowhead(result):
+    edges, graph = result.edges(), result.graph()
+    assert skeleton(graph) == CHAIN and len(graph.edges) == 8
+    assert edges.trusted.equals(edges.q <= 0.05) and edges.trusted.equals(edges.probability >= result.threshold)
+    assert result.headline == "4 edges can be trusted, at an estimated false share of at most 5%."
+    assert result.noise.pvalue_text == "p ≤ 0.005" and "direction of no edge" in result._repr_html_()
+
+
+def test_a_collider_gets_its_arrowheads():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 4)), columns=list("abcd"))
+    found = bnvar.assess(table.assign(c=table.a + table.b + table.c).eval("d = c + d"), seed=0)
+    assert set(found.graph().edges) == {("a", "c"), ("b", "c"), ("c", "d")}
+    assert "direction of 3 edges" in repr(found)
+
+
+@pytest.mark.parametrize("name, rows", [("child", 1000), ("ecoli70", 300), ("mixed child", 500)])
+def test_few_trusted_edges_are_false_and_more_are_true_than_by_the_usual_rule(name, rows):
+    table, truth = drawn(name, rows, 7)
+    trusted = skeleton(bnvar.assess(table, replicates=100, seed=0).graph())
+    usual = skeleton(bnvar.bootstrap(table, seed=0).consensus(0.85))
+    assert len(trusted - skeleton(truth)) <= 0.1 * len(trusted)
+    assert len(trusted & skeleton(truth)) >= len(usual & skeleton(truth))
+
+
+def test_noise_is_called_noise():
+    found = [bnvar.assess(np.random.default_rng(seed).normal(size=(100, 8)) > 0, replicates=40, seed=seed) for seed in range(12)]
+    assert sum("cannot be told from noise" in one.headline for one in found) >= 10
+    assert sum(len(one.graph().edges) > 0 for one in found) <= 1
+    assert all(np.isinf(one.threshold) and "No edge was retained" in one.methods for one in found if one.noise.pvalue > 0.05)
+
+
+def test_the_distance_at_half_is_that_of_fresh_tables():
+    model = bnvar.examples.network("ecoli70")
+    told = bnvar.assess(bnvar.examples.sample("ecoli70", rows=200, seed=0), learner="hc", replicates=20, seed=0).replication
+    half, full = (bnvar.bootstrap(None, model=model, sample_size=rows, seed=0).variability().mean_hamming for rows in (100, 200))
+    assert told.at_half == pytest.approx(half, rel=0.15) and told.mean_hamming == pytest.approx(full, rel=0.3)
+    assert told.curve.rows.tolist() == [12, 25, 50, 100, 200]
+
+
+def test_of_two_like_columns_one_is_the_neighbour():
+    x, jitter, error = np.random.default_rng(1).normal(size=(3, 150))
+    one, two = x + 0.1 * jitter, x - 0.1 * jitter
+    found = bnvar.assess(pd.DataFrame({"a": [*one, *two], "b": [*two, *one], "y": [*(x + error)] * 2}), seed=0)
+    [row] = found.alternatives().itertuples()
+    assert set(row.edges) == {("a", "y"), ("b", "y")} and row.probability > 0.99 and row.covariance < -0.2
+    assert skeleton(found.graph()) == {frozenset("ab")} and "cannot tell which" in " ".join(repr(found).split())
+
+
+def test_the_bits_do_not_depend_on_where_it_runs(result):
+    with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        others = [bnvar.assess(chain(300), seed=0, **where) for where in ({"workers": 1}, {"workers": 3}, {"executor": pool})]
+    for other in others:
+        assert other.edges().equals(result.edges()) and other.replication == result.replication
+        assert other.noise.null_distribution.tolist() == result.noise.null_distribution.tolist()
+
+
+def test_it_is_saved_whole_and_its_ensemble_goes_on(result, tmp_path):
+    result.save(tmp_path / "a.bnvar")
+    found = bnvar.load(tmp_path / "a.bnvar")
+    assert (repr(found), found.methods, found.replication) == (repr(result), result.methods, result.replication)
+    assert found.edges().equals(result.edges()) and found.calibration().equals(result.calibration())
+    assert bnvar.assess(found.ensemble, data=chain(300)).edges().equals(result.edges())
+    assert found.weights(data=chain(300)).equals(result.weights())
+
+
+def test_knowledge_holds_and_a_required_edge_is_no_finding():
+    found = bnvar.assess(chain(300), required=[("e", "a")], tiers=[["e"], ["d"], ["c"], ["b"], ["a"]], seed=0)
+    assert set(found.graph().edges) == {("e", "a"), *itertools.pairwise("edcba")}
+    assert found.headline.startswith("4 edges can be trusted besides the 1 that you required")
+    assert "1 required edge" in found.methods and "5 tiers" in found.methods
+
+
+@pytest.mark.parametrize("learner, resampling", [("pc", "nonparametric"), ("hc", "parametric"), ("chow-liu", "subsample")])
+def test_an_ensemble_is_calibrated_as_it_is(learner, resampling):
+    ensemble = bnvar.bootstrap(chain(300), learner, replicates=40, resampling=resampling, seed=0)
+    found = bnvar.assess(ensemble)
+    assert found.ensemble is ensemble and skeleton(found.graph()) == CHAIN
+    assert f"40 {resampling} resamples" in found.methods
+    assert bnvar.assess(ensemble.select([("b", "a")])).edges().q[0] == found.edges().q[0]
+
+
+def test_a_steady_and_wrong_learner_earns_no_trust():
+    found = bnvar.assess(chain(100), learner=lambda frame: nx.Graph(["ac", "ce"]), replicates=20, seed=0, workers=1)
+    assert found.ensemble.probability([("a", "c"), ("c", "e")]) == 1
+    assert not found.graph().edges and "more structure than noise" in found.headline
+
+
+def test_an_interrupt_in_the_simulations_keeps_the_replicates():
+    calls = itertools.count()
+
+    def learner(frame):
+        if next(calls) == 30:
+            raise KeyboardInterrupt
+        return nx.Graph()
+
+    with pytest.raises(bnvar.Interrupted) as caught:
+        bnvar.assess(chain(100), learner=learner, replicates=20, workers=1)
+    assert len(caught.value.ensemble) == 20
+
+
+def test_skew_and_curves_are_warned_of_where_they_matter():
+    table, _ = linear(8, 600, 0)
+    with warnings.catch_warnings(action="error"):
+        assert bnvar.assess(np.exp(table), replicates=20, seed=0).edges().equals(bnvar.assess(table, replicates=20, seed=0).edges())
+    with pytest.warns(bnvar.DataWarning, match="skewed.*ordinal="):
+        bnvar.assess(bnvar.bootstrap(np.exp(table), replicates=20, seed=0))
+    with pytest.warns(bnvar.DataWarning, match="'v0' and 'u' is curved"):
+        found = bnvar.assess(table[["v0"]].assign(u=table.v0**2 + np.random.default_rng(1).normal(size=600)), replicates=20, seed=0)
+    assert "may be higher" in found.methods
+
+
+@pytest.mark.parametrize(
+    "call, words",
+    [
+        (lambda: bnvar.assess(chain(12)), "at least 20 rows"),
+        (lambda: bnvar.assess(chain(50), fdr=0), "fdr must be"),
+        (lambda: bnvar.assess(chain(50), replicates=5), "at least 20 replicates"),
+        (lambda: bnvar.assess(chain(50), learner="glasso", tiers=[["a"]]), "takes no tiers"),
+        (lambda: bnvar.assess(bnvar.bootstrap(chain(50)), tiers=[["a"]]), "as it was made"),
+        (lambda: bnvar.assess(bnvar.Ensemble.from_graphs([[("a", "b")]])), "from_graphs"),
+        (lambda: bnvar.assess(bnvar.bootstrap(None, model=bnvar.examples.network("sprinkler"), sample_size=50)), "truth is known"),
+    ],
+)
+def test_what_cannot_be_assessed_is_refused_with_the_reason(call, words):
+    with pytest.raises(ValueError, match=words):
+        call()
+
+
+def test_the_command_prints_and_saves_the_same_result(result, tmp_path):
+    from typer.testing import CliRunner
+
+    from bnvar._cli import main
+
+    chain(300).to_parquet(table := tmp_path / "t.parquet")
+    done = CliRunner().invoke(main, ["assess", str(table), "-o", str(tmp_path / "a.bnvar"), "--seed", "0"])
+    assert result.headline in done.stdout and "a -- b" in done.stdout
+    assert bnvar.load(tmp_path / "a.bnvar").edges().equals(result.edges())
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.bnvar", "t.parquet"]
