@@ -80,7 +80,7 @@ def calibrating(
     arrowheads = supported(pooled.agreement[trusted], pooled.misdirected[trusted])
 
     replication = yield from repeating(
-        table, single_learner(run.learner, table.columns, len(table)), seed, *where
+        table, twin, single_learner(run.learner, table.columns, len(table)), seed, *where
     )
     findings = Findings(
         fdr, seed, calibration, arrowheads, arcs, noise, replication, tuple(misfits(twin.whole, twin.network))

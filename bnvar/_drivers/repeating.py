@@ -14,16 +14,17 @@ from bnvar._graphs import Graphs
 from bnvar._results.replication import Point, Replication, disjoint_distance, overlapping_distance
 from bnvar._running.job import Replicates
 from bnvar._running.resampling import Halves
-from bnvar._running.twins import WholeTable
+from bnvar._running.twins import Twin, TwinStudies, WholeTable
 from bnvar._stats.moments import Moments
 from bnvar.learners._base import Learner
 
 _HALVES, _SMALLER_PARTS = 80, 24  # replicates for the largest parts, and for each other size
 _FEWEST_ROWS = 10
+_STUDIES = 24
 
 
 def repeating(
-    table: Table, learner: Learner, seed: int, workers: int | None = None, executor: Any = None
+    table: Table, twin: Twin, learner: Learner, seed: int, workers: int | None = None, executor: Any = None
 ) -> Steps[Replication]:
     knowledge, pairs, rows = learner._prepare(table.columns), Pairs(table.columns.labels), len(table)
 
@@ -41,5 +42,10 @@ def repeating(
         )
         points.append(Point(size, disjoint_distance(parts), parts.x.nnz / m))
     whole = yield from perform(WholeTable(learner, knowledge), table, 1, "The whole table", workers, executor)
-    points.append(Point(rows, overlapping_distance(parts), float(moments(whole).x.nnz)))
+    studies = TwinStudies(learner, knowledge, seed)
+    simulated = moments((yield from perform(studies, twin, _STUDIES, "Simulated studies", workers, executor)))
+    # Overlapping halves keep the chance edges of half the rows, and the twin lacks the weakest true edges. So the
+    # first tends to vary too much where the second varies too little.
+    distance = (overlapping_distance(parts) + 2 * simulated.trace * _STUDIES / (_STUDIES - 1)) / 2
+    points.append(Point(rows, distance, float(moments(whole).x.nnz)))
     return Replication(learner.label, tuple(points))

@@ -99,7 +99,8 @@ def headline(m: int, mean_hamming: float, mean_edges: float) -> str:
         return f"All {m:,} networks have the same {count(round(mean_edges), 'edge')}."
     held, shared, differing = (_edges(x) for x in (mean_edges, mean_edges - mean_hamming / 2, mean_hamming))
     return (
-        f"On average, the networks of two resamples have {held} edges each and share {shared}, so they differ in {differing}."
+        f"On average, the networks of two resamples have {held} edges each and share {shared}, so they "
+        f"differ in {differing}."
     )
 
 

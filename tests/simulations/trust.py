@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 import bnvar
+from bnvar._data import suited
+from bnvar._drivers.recommending import twin_learner
 from bnvar._drivers.repeating import repeating
 from bnvar._drivers.runs import Run
 from bnvar._drivers.tasks import driven
@@ -16,6 +18,8 @@ from bnvar._edges import indicators
 from bnvar._results.edge_sample import contents
 from bnvar._running.settings import settle
 from bnvar._running.source import Source
+from bnvar._running.twins import Twin
+from bnvar.learners._single import arcs_of_table
 from tests.bench.timing import header, row
 from tests.simulations.truths import drawn, linear, reference, skeleton
 
@@ -223,8 +227,11 @@ def spread():
         )
 
 
-def _replication(table, learner):
-    return driven(repeating(Source.of(table).table, learner, 0), False)
+def _replication(frame, learner):
+    """As `assess` finds it, without the other simulations."""
+    table = Source.of(suited(frame)).table
+    twin = Twin.fitted(table, arcs_of_table(twin_learner(learner, table.columns, len(table)), table))
+    return driven(repeating(table, twin, learner, 0), False)
 
 
 SECTIONS = {f.__name__: f for f in (networks, other_learners, departures, noise, spread)}

@@ -15,7 +15,9 @@ from tests.simulations.truths import drawn, linear, skeleton
 
 
 def chain(rows, seed=0, columns="abcde"):
-    return pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, len(columns))).cumsum(axis=1), columns=list(columns))
+    return pd.DataFrame(
+        np.random.default_rng(seed).normal(size=(rows, len(columns))).cumsum(axis=1), columns=list(columns)
+    )
 
 
 CHAIN = skeleton(nx.path_graph("abcde"))
@@ -29,7 +31,9 @@ def result():
 def test_a_chain_is_found_and_gets_no_arrowhead(result):
     edges, graph = result.edges(), result.graph()
     assert skeleton(graph) == CHAIN and len(graph.edges) == 8
-    assert edges.trusted.equals(edges.q <= 0.05) and edges.trusted.equals(edges.probability >= result.threshold)
+    assert edges.trusted.equals(edges.q <= 0.05) and edges.trusted.equals(
+        edges.probability >= result.threshold
+    )
     assert result.headline == "4 edges can be trusted, at an estimated false share of at most 5%."
     assert result.noise.pvalue_text == "p ≤ 0.005" and "direction of no edge" in result._repr_html_()
 
@@ -51,16 +55,28 @@ def test_few_trusted_edges_are_false_and_more_are_true_than_by_the_usual_rule(na
 
 
 def test_noise_is_called_noise():
-    found = [bnvar.assess(np.random.default_rng(seed).normal(size=(100, 8)) > 0, replicates=40, seed=seed) for seed in range(12)]
+    found = [
+        bnvar.assess(np.random.default_rng(seed).normal(size=(100, 8)) > 0, replicates=40, seed=seed)
+        for seed in range(12)
+    ]
     assert sum("cannot be told from noise" in one.headline for one in found) >= 10
     assert sum(len(one.graph().edges) > 0 for one in found) <= 1
-    assert all(np.isinf(one.threshold) and "No edge was retained" in one.methods for one in found if one.noise.pvalue > 0.05)
+    assert all(
+        np.isinf(one.threshold) and "No edge was retained" in one.methods
+        for one in found
+        if one.noise.pvalue > 0.05
+    )
 
 
 def test_the_distance_at_half_is_that_of_fresh_tables():
     model = bnvar.examples.network("ecoli70")
-    told = bnvar.assess(bnvar.examples.sample("ecoli70", rows=200, seed=0), learner="hc", replicates=20, seed=0).replication
-    half, full = (bnvar.bootstrap(None, model=model, sample_size=rows, seed=0).variability().mean_hamming for rows in (100, 200))
+    told = bnvar.assess(
+        bnvar.examples.sample("ecoli70", rows=200, seed=0), learner="hc", replicates=20, seed=0
+    ).replication
+    half, full = (
+        bnvar.bootstrap(None, model=model, sample_size=rows, seed=0).variability().mean_hamming
+        for rows in (100, 200)
+    )
     assert told.at_half == pytest.approx(half, rel=0.15) and told.mean_hamming == pytest.approx(full, rel=0.3)
     assert told.curve.rows.tolist() == [12, 25, 50, 100, 200]
 
@@ -68,15 +84,22 @@ def test_the_distance_at_half_is_that_of_fresh_tables():
 def test_of_two_like_columns_one_is_the_neighbour():
     x, jitter, error = np.random.default_rng(1).normal(size=(3, 150))
     one, two = x + 0.1 * jitter, x - 0.1 * jitter
-    found = bnvar.assess(pd.DataFrame({"a": [*one, *two], "b": [*two, *one], "y": [*(x + error)] * 2}), seed=0)
+    found = bnvar.assess(
+        pd.DataFrame({"a": [*one, *two], "b": [*two, *one], "y": [*(x + error)] * 2}), seed=0
+    )
     [row] = found.alternatives().itertuples()
     assert set(row.edges) == {("a", "y"), ("b", "y")} and row.probability > 0.99 and row.covariance < -0.2
-    assert skeleton(found.graph()) == {frozenset("ab")} and "cannot tell which" in " ".join(repr(found).split())
+    assert skeleton(found.graph()) == {frozenset("ab")} and "cannot tell which" in " ".join(
+        repr(found).split()
+    )
 
 
 def test_the_bits_do_not_depend_on_where_it_runs(result):
     with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        others = [bnvar.assess(chain(300), seed=0, **where) for where in ({"workers": 1}, {"workers": 3}, {"executor": pool})]
+        others = [
+            bnvar.assess(chain(300), seed=0, **where)
+            for where in ({"workers": 1}, {"workers": 3}, {"executor": pool})
+        ]
     for other in others:
         assert other.edges().equals(result.edges()) and other.replication == result.replication
         assert other.noise.null_distribution.tolist() == result.noise.null_distribution.tolist()
@@ -85,7 +108,11 @@ def test_the_bits_do_not_depend_on_where_it_runs(result):
 def test_it_is_saved_whole_and_its_ensemble_goes_on(result, tmp_path):
     result.save(tmp_path / "a.bnvar")
     found = bnvar.load(tmp_path / "a.bnvar")
-    assert (repr(found), found.methods, found.replication) == (repr(result), result.methods, result.replication)
+    assert (repr(found), found.methods, found.replication) == (
+        repr(result),
+        result.methods,
+        result.replication,
+    )
     assert found.edges().equals(result.edges()) and found.calibration().equals(result.calibration())
     assert bnvar.assess(found.ensemble, data=chain(300)).edges().equals(result.edges())
     assert found.weights(data=chain(300)).equals(result.weights())
@@ -98,7 +125,9 @@ def test_knowledge_holds_and_a_required_edge_is_no_finding():
     assert "1 required edge" in found.methods and "5 tiers" in found.methods
 
 
-@pytest.mark.parametrize("learner, resampling", [("pc", "nonparametric"), ("hc", "parametric"), ("chow-liu", "subsample")])
+@pytest.mark.parametrize(
+    "learner, resampling", [("pc", "nonparametric"), ("hc", "parametric"), ("chow-liu", "subsample")]
+)
 def test_an_ensemble_is_calibrated_as_it_is(learner, resampling):
     ensemble = bnvar.bootstrap(chain(300), learner, replicates=40, resampling=resampling, seed=0)
     found = bnvar.assess(ensemble)
@@ -108,7 +137,9 @@ def test_an_ensemble_is_calibrated_as_it_is(learner, resampling):
 
 
 def test_a_steady_and_wrong_learner_earns_no_trust():
-    found = bnvar.assess(chain(100), learner=lambda frame: nx.Graph(["ac", "ce"]), replicates=20, seed=0, workers=1)
+    found = bnvar.assess(
+        chain(100), learner=lambda frame: nx.Graph(["ac", "ce"]), replicates=20, seed=0, workers=1
+    )
     assert found.ensemble.probability([("a", "c"), ("c", "e")]) == 1
     assert not found.graph().edges and "more structure than noise" in found.headline
 
@@ -129,11 +160,19 @@ def test_an_interrupt_in_the_simulations_keeps_the_replicates():
 def test_skew_and_curves_are_warned_of_where_they_matter():
     table, _ = linear(8, 600, 0)
     with warnings.catch_warnings(action="error"):
-        assert bnvar.assess(np.exp(table), replicates=20, seed=0).edges().equals(bnvar.assess(table, replicates=20, seed=0).edges())
+        assert (
+            bnvar.assess(np.exp(table), replicates=20, seed=0)
+            .edges()
+            .equals(bnvar.assess(table, replicates=20, seed=0).edges())
+        )
     with pytest.warns(bnvar.DataWarning, match="skewed.*ordinal="):
         bnvar.assess(bnvar.bootstrap(np.exp(table), replicates=20, seed=0))
     with pytest.warns(bnvar.DataWarning, match="'v0' and 'u' is curved"):
-        found = bnvar.assess(table[["v0"]].assign(u=table.v0**2 + np.random.default_rng(1).normal(size=600)), replicates=20, seed=0)
+        found = bnvar.assess(
+            table[["v0"]].assign(u=table.v0**2 + np.random.default_rng(1).normal(size=600)),
+            replicates=20,
+            seed=0,
+        )
     assert "may be higher" in found.methods
 
 
@@ -146,7 +185,12 @@ def test_skew_and_curves_are_warned_of_where_they_matter():
         (lambda: bnvar.assess(chain(50), learner="glasso", tiers=[["a"]]), "takes no tiers"),
         (lambda: bnvar.assess(bnvar.bootstrap(chain(50)), tiers=[["a"]]), "as it was made"),
         (lambda: bnvar.assess(bnvar.Ensemble.from_graphs([[("a", "b")]])), "from_graphs"),
-        (lambda: bnvar.assess(bnvar.bootstrap(None, model=bnvar.examples.network("sprinkler"), sample_size=50)), "truth is known"),
+        (
+            lambda: bnvar.assess(
+                bnvar.bootstrap(None, model=bnvar.examples.network("sprinkler"), sample_size=50)
+            ),
+            "truth is known",
+        ),
     ],
 )
 def test_what_cannot_be_assessed_is_refused_with_the_reason(call, words):

@@ -39,7 +39,9 @@ def test_distances_within_and_between_pairs():
         ensemble = bnvar.Ensemble.from_graphs(graphs[:m])
         x, s = ensemble.indicators().to_numpy(), contents(ensemble).moments
         apart = {(a, b): (x[a] != x[b]).sum() for a, b in itertools.combinations(range(m), 2)}
-        assert disjoint_distance(s) == pytest.approx(np.mean([d for (a, b), d in apart.items() if a // 2 == b // 2]))
+        assert disjoint_distance(s) == pytest.approx(
+            np.mean([d for (a, b), d in apart.items() if a // 2 == b // 2])
+        )
         if m == 10:
             between = np.mean([d for (a, b), d in apart.items() if a // 2 != b // 2])
             assert overlapping_distance(s) == pytest.approx(between)
@@ -54,7 +56,9 @@ def test_distances_within_and_between_pairs():
     ],
 )
 def test_enough_data_is_answered_in_rows(distances, needed, words):
-    found = Replication("hc", tuple(Point(rows, d, 10) for rows, d in zip([100, 200, 400], distances, strict=True)))
+    found = Replication(
+        "hc", tuple(Point(rows, d, 10) for rows, d in zip([100, 200, 400], distances, strict=True))
+    )
     assert found.rows_needed == needed and words in found.conclusion
 
 
@@ -66,8 +70,12 @@ def test_stand_ins_exclude_each_other_and_meet_at_a_node():
 
 
 def test_mistakes_are_judged_up_to_equivalence():
-    held = contents(bnvar.Ensemble.from_graphs([nx.DiGraph(["ac", "bc", "cd"])] * 2 + [nx.DiGraph(["ab"])], nodes="abcd"))
-    collider, chain = (held.pairs.truth(list(map(tuple, arcs))) for arcs in (["ac", "bc", "cd"], ["ac", "cb", "cd"]))
+    held = contents(
+        bnvar.Ensemble.from_graphs([nx.DiGraph(["ac", "bc", "cd"])] * 2 + [nx.DiGraph(["ab"])], nodes="abcd")
+    )
+    collider, chain = (
+        held.pairs.truth(list(map(tuple, arcs))) for arcs in (["ac", "bc", "cd"], ["ac", "cb", "cd"])
+    )
     assert judged(held, collider).false.tolist() == [True, False, False, False]  # ab, ac, bc, cd
     assert judged(held, collider).misdirected.tolist() == [True, False, False, False]
     assert judged(held, chain).misdirected.all() and not judged(held, collider, moral(collider)).false.any()
