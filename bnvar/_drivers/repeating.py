@@ -44,8 +44,8 @@ def repeating(
     whole = yield from perform(WholeTable(learner, knowledge), table, 1, "The whole table", workers, executor)
     studies = TwinStudies(learner, knowledge, seed)
     simulated = moments((yield from perform(studies, twin, _STUDIES, "Simulated studies", workers, executor)))
-    # Overlapping halves keep the chance edges of half the rows, and the twin lacks the weakest true edges. So the
-    # first tends to vary too much where the second varies too little.
+    # Overlapping halves keep the chance edges of half the rows, and the twin lacks the weakest true edges. So
+    # the first tends to vary too much where the second varies too little.
     distance = (overlapping_distance(parts) + 2 * simulated.trace * _STUDIES / (_STUDIES - 1)) / 2
     points.append(Point(rows, distance, float(moments(whole).x.nnz)))
     return Replication(learner.label, tuple(points))
