@@ -12,9 +12,10 @@ from bnvar._edges import indicators
 from bnvar._edges.pairs import Pairs
 from bnvar._graphs import Graphs
 from bnvar._results.replication import Point, Replication, disjoint_distance, overlapping_distance
+from bnvar._running.imitation import Imitation
 from bnvar._running.job import Replicates
-from bnvar._running.resampling import Halves
-from bnvar._running.twins import Twin, TwinStudies, WholeTable
+from bnvar._running.resampling import Halves, Parametric
+from bnvar._running.twins import WholeTable
 from bnvar._stats.moments import Moments
 from bnvar.learners._base import Learner
 
@@ -24,7 +25,12 @@ _STUDIES = 24
 
 
 def repeating(
-    table: Table, twin: Twin, learner: Learner, seed: int, workers: int | None = None, executor: Any = None
+    table: Table,
+    twin: Imitation,
+    learner: Learner,
+    seed: int,
+    workers: int | None = None,
+    executor: Any = None,
 ) -> Steps[Replication]:
     knowledge, pairs, rows = learner._prepare(table.columns), Pairs(table.columns.labels), len(table)
 
@@ -42,7 +48,7 @@ def repeating(
         )
         points.append(Point(size, disjoint_distance(parts), parts.x.nnz / m))
     whole = yield from perform(WholeTable(learner, knowledge), table, 1, "The whole table", workers, executor)
-    studies = TwinStudies(learner, knowledge, seed)
+    studies = Replicates(learner, knowledge, Parametric(), rows, seed)
     simulated = moments((yield from perform(studies, twin, _STUDIES, "Simulated studies", workers, executor)))
     # Overlapping halves keep the chance edges of half the rows, and the twin lacks the weakest true edges. So
     # the first tends to vary too much where the second varies too little.

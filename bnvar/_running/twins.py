@@ -15,7 +15,7 @@ from bnvar._running.source import Source
 from bnvar.learners._resample import Resample
 from bnvar.learners._score_based import ScoreBased
 
-_TWIN, _SHUFFLE, _REPEAT = 2, 3, 9  # keep these tasks' random numbers apart from the replicates'
+_TWIN, _SHUFFLE = 2, 3  # keep these tasks' random numbers apart from the replicates'
 
 
 @dataclass(frozen=True)
@@ -26,19 +26,6 @@ class WholeTable(Job):
         resample = Resample._of_all_rows(origin)
         resample.stop = stop
         return self.learner._arcs(resample, self.knowledge)
-
-
-@dataclass(frozen=True)
-class TwinStudies(Job):
-    """Task k draws a table from the twin, and learns from all its rows."""
-
-    seed: int
-
-    def task(self, origin: Twin, b: int, stop: np.ndarray) -> np.ndarray:
-        random = generator(self.seed, b, _REPEAT)
-        table = origin.draw(random)
-        order = random.permutation(table.columns.canonical)
-        return self.learner._arcs(Resample(table, np.arange(len(table)), order, random, stop), self.knowledge)
 
 
 @dataclass(frozen=True)

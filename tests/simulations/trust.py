@@ -16,9 +16,9 @@ from bnvar._drivers.runs import Run
 from bnvar._drivers.tasks import driven
 from bnvar._edges import indicators
 from bnvar._results.edge_sample import contents
+from bnvar._running.imitation import Imitation
 from bnvar._running.settings import settle
 from bnvar._running.source import Source
-from bnvar._running.twins import Twin
 from bnvar.learners._single import arcs_of_table
 from tests.bench.timing import header, row
 from tests.simulations.truths import drawn, linear, reference, skeleton
@@ -230,7 +230,7 @@ def spread():
 def _replication(frame, learner):
     """As `assess` finds it, without the other simulations."""
     table = Source.of(suited(frame)).table
-    twin = Twin.fitted(table, arcs_of_table(twin_learner(learner, table.columns, len(table)), table))
+    twin = Imitation.fitted(table, arcs_of_table(twin_learner(learner, table.columns, len(table)), table))
     return driven(repeating(table, twin, learner, 0), False)
 
 
