@@ -21,8 +21,8 @@ lint: .venv/.test
 bench: .venv/.bench  ## Time bnvar beside its peers; see docs/benchmarks.md
 	$(BIN)/python -m tests.bench $(ARGS)
 
-simulate: .venv/.test  ## The sizes and coverages in docs/method.md
-	$(BIN)/python -m tests.stats.simulation
+simulate: .venv/.test  ## The simulated error rates, sizes and coverages in the manual
+	$(BIN)/python -m tests.simulations $(ARGS)
 
 pictures: .venv/.test  ## The screenshots in docs/images
 	$(BIN)/python -m tests.docs.pictures $(ARGS)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.stats import simulation
+from tests.simulations import coins as simulation
 
 
 @pytest.mark.parametrize("statistic", simulation.STATISTICS)

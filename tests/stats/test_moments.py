@@ -8,7 +8,7 @@ from scipy import stats
 
 import bnvar
 from bnvar._stats import coins, intervals
-from tests.stats.simulation import ensemble_of, moments
+from tests.simulations.coins import ensemble_of, moments
 
 
 @pytest.fixture(params=range(30))
