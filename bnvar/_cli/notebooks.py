@@ -14,7 +14,7 @@ def notebooks(
         bool, typer.Option("--solutions", help="The instructor's copies, which are also nbgrader's source.")
     ] = False,
 ) -> None:
-    """Copy the six course notebooks into DIR. A file that is already there is never replaced."""
+    """Copy the seven course notebooks into DIR. A file that is already there is never replaced."""
     from bnvar import course
 
     with plain_messages():

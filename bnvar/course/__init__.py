@@ -1,4 +1,4 @@
-"""The six-notebook course: its copies for students and instructors, and the checks of its exercises."""
+"""The seven-notebook course: its copies for students and instructors, and the checks of its exercises."""
 
 from bnvar.course._checking import Incorrect, check
 from bnvar.course._copies import copy, names

@@ -153,6 +153,36 @@ def _leading(answer: Any, ensemble: Ensemble) -> _Hint:
     return number(answer, components.explained[:2].sum(), "Look at pca().explained.", slips)
 
 
+def _false_share(answer: Any) -> _Hint:
+    def judge(found: Any, p: np.ndarray, real: np.ndarray, threshold: float) -> _Hint:
+        kept, among = p >= threshold, "Take it of the edges that reach the threshold."
+        false = int((kept & ~real).sum())
+        slips = [
+            (false, "That is the number of false edges, and not yet their share."),
+            (real[kept].mean(), "That is the share of real edges."),
+            (false / len(p), f"That is a share of all pairs. {among}"),
+            (kept[~real].mean(), f"That is a share of the false pairs. {among}"),
+            ((~real[p > threshold]).mean(), "An edge exactly at the threshold counts too."),
+        ]
+        hint = "Keep the edges that reach the threshold. What share of them is not real?"
+        return number(found, false / kept.sum(), hint, slips)
+
+    p = np.array([1.0, 0.9, 0.8, 0.7, 0.5, 0.4, 0.3, 0.2, 0.1, 0.0])
+    real = np.array([1, 0, 1, 1, 0, 0, 0, 0, 0, 0], bool)
+    return function(answer, [(p, real, 0.5), (p, real, 0.75)], judge)
+
+
+def _recall(answer: Any, trusted: np.ndarray, real: np.ndarray) -> _Hint:
+    both = int((trusted & real).sum())
+    slips = [
+        (both, "That is a count. Make it a share of the real edges."),
+        (real[trusted].mean(), "That is the share of the trusted edges that are real. Turn it round."),
+        (trusted.sum() / real.sum(), "That counts the trusted edges that are false, too."),
+        (1 - both / real.sum(), "That is the share that is missed."),
+    ]
+    return number(answer, both / real.sum(), "Start by counting the edges that are trusted and real.", slips)
+
+
 def _choice(right: str, **slips: str) -> Callable[[Any], _Hint]:
     return lambda answer: option(answer, right, slips, "Answer with the letter of one option, in quotes.")
 
@@ -205,5 +235,12 @@ EXERCISES: dict[str, Callable[..., _Hint]] = {
         "b",
         a="A Markov network has no directions, and nobody intervened on these wines.",
         c="The interval is Monte Carlo error. What happens to it with a million replicates?",
+    ),
+    "7.1": _false_share,
+    "7.2": _recall,
+    "7.3": _choice(
+        "b",
+        a="Look at how the table was made: neither column enters the other's formula.",
+        c="The 5% is an estimate, and no guarantee. Was that edge trusted in the first table?",
     ),
 }

@@ -130,7 +130,7 @@ def test_an_exercise_that_wants_a_decimal_says_how_many_figures(solutions):
         for cell in read(solutions / name).cells
         if cell.source.startswith("### Exercise") and "three significant figures" in cell.source
     }
-    assert asked == {"1.1", "2.1", "2.2", "3.2", "5.2", "6.2"}
+    assert asked == {"1.1", "2.1", "2.2", "3.2", "5.2", "6.2", "7.2"}
 
 
 @pytest.mark.parametrize(
@@ -146,6 +146,8 @@ def test_an_exercise_that_wants_a_decimal_says_how_many_figures(solutions):
         ("2.3", "d", "letter of one option"),
         ("2.3", "(A)", "three coins"),
         ("3.1", lambda p: 4 * np.sum(p * (1 - p)), "number of edges"),
+        ("7.1", lambda p, real, t: np.mean(~real[p > t]), "exactly at the threshold"),
+        ("7.1", lambda p, real, t: np.mean(~real & (p >= t)), "share of all pairs"),
         ("4.1", lambda p, t: np.linalg.norm(p - t), "its square"),
     ],
 )

@@ -55,7 +55,7 @@ def palette(lab, command):
 def test_the_wheel_holds_the_bundles_and_the_course_and_nothing_stray(wheel):
     names = zipfile.ZipFile(wheel).namelist()
     assert {"bnvar/widgets/_static/network.js", "bnvar/py.typed"} <= set(names)
-    assert sum(name.endswith(".ipynb") for name in names) == 6
+    assert sum(name.endswith(".ipynb") for name in names) == 7
     assert any(name.endswith("share/jupyter/labextensions/bnvar/package.json") for name in names)
     assert all(name.startswith("bnvar") and "__pycache__" not in name for name in names)
     assert wheel.stat().st_size < 1_000_000
@@ -106,7 +106,7 @@ def test_the_launcher_card_and_the_palette_open_a_running_dashboard(lab, python,
 def test_the_course_opens_as_a_copy_from_the_launcher_and_the_palette(lab):
     lab.page.locator('.jp-LauncherCard[data-category="bnvar"]', has_text="Course").click()
     dialog = lab.page.locator(".jp-Dialog")
-    expect(dialog.locator("option")).to_have_count(6)
+    expect(dialog.locator("option")).to_have_count(7)
     dialog.locator("select").select_option(index=1)
     dialog.get_by_role("button", name="Open").click()
     expect(lab.page.get_by_role("heading", name="The geometry of Σ")).to_be_visible()
