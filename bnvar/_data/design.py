@@ -13,6 +13,7 @@ class Design:
 
     compositions: tuple[tuple[Hashable, ...], ...] = ()  # sets of columns that sum to a constant
     ranked: frozenset[Hashable] = frozenset()  # these hold normal scores
+    answers: Mapping[Hashable, Any] = field(default_factory=dict)  # of those, as an ascending index
     polychoric: bool = False
     past: frozenset[Hashable] = frozenset()  # these take no parents
     lags: Mapping[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)  # each column's own past

@@ -31,6 +31,7 @@ class Preparation:
         self.covariates: list[Column] = []
         self.notes: list[str] = []
         self.rows = pd.Index([])  # the labels of those that are left
+        self.places = np.empty(0, int)  # and their positions in the source
         self.people: np.ndarray | None = None
         self.rows_read = self._spent = 0
         self._compositions: tuple[tuple[Hashable, ...], ...] = ()
@@ -43,6 +44,7 @@ class Preparation:
         """`known` has the kinds that an earlier Dataset settled."""
         options, table = self.options, raw.table
         self.labels, self.rows, self.rows_read = table.columns.tolist(), table.index, len(table)
+        self.places = np.arange(len(table))
         self.notes += raw.notes
         asked = known | options.requests(self.labels, raw.cases)
         require_size(
@@ -118,6 +120,7 @@ class Preparation:
 
     def _keep(self, rows: np.ndarray, columns: list[Column]) -> None:
         self.rows, self.people = self.rows[rows], None if self.people is None else self.people[rows]
+        self.places = self.places[rows]
         for column in columns:
             column.keep(rows)
 
@@ -218,6 +221,9 @@ class Preparation:
         design = Design(
             compositions=self._compositions,
             ranked=frozenset(column.label for column in columns if column.ranked),
+            answers={
+                c.label: pd.Index(c.values).dropna().unique().sort_values() for c in columns if c.ranked
+            },
             polychoric=polychoric,
             past=frozenset(column.label for column in columns if column.past),
             lags={c.label: tuple(v for v in c.lags if v in labels) for c in columns if c.lags},

@@ -71,7 +71,7 @@ def choices(record: Record | None) -> list[str]:
     ]
 
 
-def sentences(record: Record | None) -> list[str]:
+def sentences(record: Record | None, *, resampled: bool = True) -> list[str]:
     """All that was done to the table and that a reader must know, for a paragraph on methods."""
     if not record:
         return []
@@ -102,10 +102,10 @@ def sentences(record: Record | None) -> list[str]:
             f"The rows were ordered by {options['time']}, and each column that changes was copied at "
             f"{count(options.get('lags', 1), 'lag')}; the copies took no parents."
         )
-    if record["block"]:
+    if record["block"] and resampled:
         found.append(f"Resamples were made of blocks of {record['block']} successive rows.")
     if record["people"]:
-        drawn = "" if record["block"] else ", which were resampled whole"
+        drawn = "" if record["block"] or not resampled else ", which were resampled whole"
         found.append(
             f"The rows fell into {record['people']:,} clusters by {options['cluster']}{drawn}. The evidence "
             "for each edge was discounted by its design effect."

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from bnvar._data import Dataset
+from bnvar._data import record
+from bnvar._data.keys import with_keys
 from bnvar._data.table import Table
+from bnvar._display import count
 from bnvar._errors import DataError, listing
 from bnvar._weights.exchanging import Exchange
 
@@ -34,45 +35,41 @@ class Grouped:
                 raise ValueError(f"{option} must be the name of one column, not {type(label).__name__}.")
         if by == paired:
             raise ValueError(f"by and paired both name {by!r}. One holds the groups, the other the people.")
-        dataset = data if isinstance(data, Dataset) else _read(data, keys)
-        column = {option: _key(dataset, option, label) for option, label in keys.items()}
-        names, groups = tuple(column["by"].categories.tolist()), column["by"].codes.astype(np.int64)
+        dataset, column = with_keys(data, keys)
+        table, known = _nodes(Table.of(dataset), list(keys.values())), column["by"].codes >= 0
+        cautions = [f"{count((~known).sum(), 'row')} without a value of {by!r} had to be left out."]
+        cautions *= not known.all()
+        table, groups = table.take(np.flatnonzero(known)), column["by"].codes[known].astype(np.int64)
+        names = tuple(column["by"].categories.tolist())
         _require_sizes(by, names, np.bincount(groups))
-        table = Table.of(dataset)
-        nodes = [label for label in table.columns.labels if label not in keys.values()]
-        if len(nodes) < 2:
-            raise DataError(f"A network needs at least two columns besides {listing(keys.values())}.")
-        table = table.arranged(nodes)
-        exchange = Exchange.of(groups, [] if paired is None else [column["paired"].codes])
-        if paired is not None and not exchange.pairs:
-            raise DataError(
-                f"No value of {paired!r} occurs in more than one group, so nothing is paired. If it marks "
-                "rows that belong together, use Dataset(cluster=); otherwise drop it and leave out paired=.",
-                columns=[paired],
-            )
-        return cls(table, names, exchange, (), dataset.warnings, _constants(table, groups, names))
+        ties = []
+        if table.groups is not None:
+            ties.append(table.groups.units if table.groups.people is None else table.groups.people)
+        if paired is not None:
+            people = column["paired"].codes[known]
+            ties.append(np.where(people < 0, -1 - np.arange(len(people)), people))  # a gap pairs with nothing
+            if not Exchange.of(groups, ties[-1:]).pairs:
+                raise DataError(
+                    f"No value of {paired!r} occurs in more than one group, so nothing is paired. Leave out "
+                    "paired=, and if the column marks rows that belong together, use Dataset(cluster=).",
+                    columns=[paired],
+                )
+        preparation = (*record.sentences(dataset._record, resampled=False), *cautions)
+        cautions += _constants(table, groups, names)
+        return cls(table, names, Exchange.of(groups, ties), preparation, dataset.warnings, cautions)
 
 
-def _read(data: Any, keys: dict[str, Hashable]) -> Dataset:
-    return Dataset(data, discrete=list(keys.values()))
-
-
-def _key(dataset: Dataset, option: str, label: Hashable) -> pd.Categorical:
-    if label not in dataset._labels:
-        raise DataError(
-            f"{option} names {label!r}, but the table's columns are {listing(dataset._labels, most=12)}.",
-            columns=[label],
-        )
-    if label not in dataset.frame:
-        raise DataError(
-            f"{option} names {label!r}, which was set aside: {dataset.summary().note[label]}. It needs two "
-            "or more values, and a place in Dataset(discrete=).",
-            columns=[label],
-        )
-    return pd.Categorical(dataset.frame[label]).remove_unused_categories()
+def _nodes(table: Table, keys: list[Hashable]) -> Table:
+    copies = [copy for key in keys for copy in table.columns.design.lags.get(key, ())]
+    nodes = [label for label in table.columns.labels if label not in [*keys, *copies]]
+    if len(nodes) < 2:
+        raise DataError(f"A network needs at least two columns besides {listing(keys)}.")
+    return table.arranged(nodes)
 
 
 def _require_sizes(by: Hashable, names: tuple[Hashable, ...], sizes: np.ndarray) -> None:
+    if len(names) < 2:
+        raise DataError(f"{by!r} needs two or more values in the rows that are used, one for each group.")
     if len(names) > MOST_GROUPS:
         raise DataError(
             f"{by!r} has {len(names):,} values, and at most {MOST_GROUPS} groups can be compared. Merge "
@@ -90,8 +87,13 @@ def _require_sizes(by: Hashable, names: tuple[Hashable, ...], sizes: np.ndarray)
 def _constants(table: Table, groups: np.ndarray, names: tuple[Hashable, ...]) -> list[str]:
     found, order = [], np.arange(len(table.columns))
     for g, name in enumerate(names):
-        constant = table.frame(np.flatnonzero(groups == g), order).nunique().to_numpy() < 2
-        if constant.any():
+        values = table.frame(np.flatnonzero(groups == g), order).nunique().to_numpy()
+        if empty := table.columns.named(values == 0):
+            raise DataError(
+                f"The group {name!r} has no value of {listing(empty)}. Leave that out with Dataset(drop=).",
+                columns=empty,
+            )
+        if (constant := values == 1).any():
             found.append(
                 f"In the group {name!r} there is only one value of {listing(table.columns.named(constant))}. "
                 "No edge can be seen there, so an edge in another group will count as a difference."

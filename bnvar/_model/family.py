@@ -37,3 +37,8 @@ class Family(NamedTuple):
             return rows.T
         rows = rows.reshape(len(rows), levels[v], -1)
         return special.softmax(rows[:, :, 0].T + np.einsum("clk,kc->lc", rows[:, :, 1:], measured), axis=0)
+
+    def drawn(self, v: int, levels: np.ndarray, cells: np.ndarray, noise: np.ndarray) -> np.ndarray:
+        """From a uniform number for each case, or a standard normal one if the node is continuous."""
+        law = self.law(v, levels, cells)
+        return (noise >= law.cumsum(axis=0)[:-1]).sum(axis=0) if levels[v] else law[0] + law[1] * noise

@@ -97,7 +97,7 @@ def _by_weighting(network: Network, target: int, evidence: Mapping[int, float]) 
     leaf = not network.graph().out_degree[target]
     laws, likelihoods = [], []
     for _ in range(_MOST_DRAWS // _DRAWS):
-        cells, likelihood = network.weighted_draw(_DRAWS, random, evidence)
+        cells, likelihood = _weighted_draws(network, evidence, random)
         if leaf:  # its law given its parents is less noisy than a draw from it
             laws.append(network.families[target].law(target, levels, cells))
         elif levels[target]:
@@ -110,6 +110,29 @@ def _by_weighting(network: Network, target: int, evidence: Mapping[int, float]) 
             break
     law = np.hstack(laws)
     return law @ weights if levels[target] else _mixture(weights, *law)
+
+
+def _weighted_draws(
+    network: Network, evidence: Mapping[int, float], random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Node × draw with the evidence held fixed, and each draw's log-likelihood of the evidence."""
+    levels, cells, likelihood = (
+        network.columns.levels,
+        np.empty((len(network.order), _DRAWS)),
+        np.zeros(_DRAWS),
+    )
+    for v in network.order:
+        family = network.families[v]
+        if v not in evidence:
+            noise = random.random(_DRAWS) if levels[v] else random.standard_normal(_DRAWS)
+            cells[v] = family.drawn(v, levels, cells, noise)
+            continue
+        law, cells[v] = family.law(v, levels, cells), evidence[v]
+        if levels[v]:
+            likelihood += np.log(law[int(evidence[v])].clip(1e-300))
+        else:
+            likelihood -= np.log(law[1]) + ((evidence[v] - law[0]) / law[1]) ** 2 / 2
+    return cells, likelihood
 
 
 def _mixture(weights: np.ndarray, means: np.ndarray, spreads: np.ndarray) -> np.ndarray:

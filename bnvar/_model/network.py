@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence, Set
+from collections.abc import Hashable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,6 @@ from typing import Any
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from bnvar._data.table import Columns, Table
 from bnvar._kernels.forward import SPARE, Flat, forward
@@ -24,48 +23,31 @@ class Network:
     families: Sequence[Family]
 
     def draw(self, size: int, random: np.random.Generator) -> Table:
-        if self.logistic:
-            cells = self.weighted_draw(size, random, {})[0]
-            continuous = self.columns.continuous
-            return Table(self.columns, cells[~continuous].astype(np.uint16), cells[continuous].T.copy())
         discrete = int(np.count_nonzero(self.columns.levels))
         raw = random.bit_generator.random_raw(-(-discrete * size // 2))
         uniform = raw.view(np.uint32)[: discrete * size].reshape(discrete, size)
         normal = random.standard_normal((len(self.columns) - discrete, size))
-        codes, values = np.empty((discrete, size), np.uint16), np.empty((size, len(normal)))
-        forward(self._flat, uniform, normal, np.empty(size, np.uint32), codes, values)
-        return Table(self.columns, codes, values)
-
-    @property
-    def logistic(self) -> bool:
-        """Whether some discrete node has a continuous parent."""
-        return any(own and f.continuous for own, f in zip(self.columns.levels, self.families, strict=True))
-
-    def weighted_draw(
-        self, size: int, random: np.random.Generator, evidence: Mapping[int, float]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Node × row with the evidence held fixed, and each row's log-likelihood of the evidence."""
-        levels, cells, likelihood = self.columns.levels, np.empty((len(self.columns), size)), np.zeros(size)
-        noise = np.empty_like(cells)
-        noise[self.columns.canonical] = random.standard_normal(cells.shape)
-        for v in self.order:
-            law = self.families[v].law(v, levels, cells)
-            if v in evidence and levels[v]:
-                likelihood += np.log(law[int(evidence[v])].clip(1e-300))
-            elif v in evidence:
-                likelihood -= np.log(law[1]) + ((evidence[v] - law[0]) / law[1]) ** 2 / 2
-            elif levels[v]:
-                cells[v] = (special.ndtr(noise[v]) > law.cumsum(axis=0)[:-1]).sum(axis=0)
-            else:
-                cells[v] = law[0] + law[1] * noise[v]
-            cells[v] = evidence.get(v, cells[v])
-        return cells, likelihood
+        table = Table(self.columns, np.empty((discrete, size), np.uint16), np.empty((size, len(normal))))
+        self.overwrite(table, uniform, normal, frozenset())
+        return table
 
     def overwrite(self, table: Table, uniform: np.ndarray, normal: np.ndarray, but: Set[Hashable]) -> None:
         """Draw the table's columns anew from these random numbers, but for some that have no parents."""
-        order = np.array([v for v in self._flat.order if self.columns.labels[v] not in but], np.int64)
-        state = np.empty(len(table), np.uint32)
-        forward(self._flat._replace(order=order), uniform, normal, state, table.codes, table.values)
+        columns = self.columns
+        order = [v for v in self.order if columns.labels[v] not in but] if but else self.order
+        if not self.logistic:
+            flat = self._flat._replace(order=np.array(order, np.int64)) if but else self._flat
+            return forward(flat, uniform, normal, np.empty(len(table), np.uint32), table.codes, table.values)
+        cells = cells_of(table)
+        for v in order:
+            noise = normal[self._noise[v]] if columns.continuous[v] else uniform[self._noise[v]] / 2.0**32
+            cells[v] = self.families[v].drawn(v, columns.levels, cells, noise)
+        table.codes[:], table.values[:] = cells[~columns.continuous], cells[columns.continuous].T
+
+    @cached_property
+    def logistic(self) -> bool:
+        """Whether some discrete node has a continuous parent, which the kernel cannot draw."""
+        return any(own and f.continuous for own, f in zip(self.columns.levels, self.families, strict=True))
 
     def sample(self, rows: int, seed: int) -> pd.DataFrame:
         table = self.draw(rows, np.random.default_rng(seed))
@@ -127,12 +109,18 @@ class Network:
         return cls(columns, families)
 
     @cached_property
-    def _flat(self) -> Flat:
+    def _noise(self) -> np.ndarray:
+        """Each node's row among the random numbers of its kind."""
         columns = self.columns
         noise = np.empty(len(columns), np.int64)
         for kind in (False, True):
             chosen = columns.canonical[columns.continuous[columns.canonical] == kind]
             noise[chosen] = np.arange(len(chosen))
+        return noise
+
+    @cached_property
+    def _flat(self) -> Flat:
+        columns = self.columns
         parents = [f.discrete + f.continuous for f in self.families]
         tables = [
             family.table if continuous else _thresholds(family.table)
@@ -142,12 +130,19 @@ class Network:
             np.array(self.order, np.int64),
             columns.levels,
             columns.place,
-            noise,
+            self._noise,
             np.cumsum([0, *map(len, parents)]),
             np.array([u for family in parents for u in family], np.int64),
             np.cumsum([0, *(table.size for table in tables)]),
             np.concatenate([*(table.ravel() for table in tables), np.zeros(SPARE)]),
         )
+
+
+def cells_of(table: Table) -> np.ndarray:
+    """Node × row, with a discrete node's codes as floats."""
+    cells, continuous = np.empty((len(table.columns), len(table))), table.columns.continuous
+    cells[~continuous], cells[continuous] = table.codes, table.values.T
+    return cells
 
 
 def _thresholds(probabilities: np.ndarray) -> np.ndarray:

@@ -21,6 +21,7 @@ from bnvar._formats.suffixes import format_of
 from bnvar._model.fitting import fit
 from bnvar._model.orienting import covering_dag
 from bnvar._model.queries import Query
+from bnvar._model.scales import as_answers
 from bnvar._results.consensus import oriented
 from bnvar._results.weighted import FEWEST_RESAMPLES, Weighted
 from bnvar._weights.spread import bootstrapped, interval
@@ -60,7 +61,7 @@ class Usable(Weighted):
         Returns
         -------
         DataFrame
-            For a discrete target, a row for each level: `probability`, `lower`, `upper`. For a continuous
+            For a target with levels, a row for each: `probability`, `lower`, `upper`. For a continuous
             one, a single row: `mean`, `lower`, `upper`, and `sd`, the spread of such cases about the mean.
 
         Examples
@@ -73,20 +74,22 @@ class Usable(Weighted):
         table, learned = self._table_to_fit(data), self._contents.graphs
         total = max(len(learned), 200) if resamples is None else resamples
         total = whole("resamples", total, least=FEWEST_RESAMPLES, most=_limits.REPLICATES)
-        asked = Query.of(table.columns, target, {} if evidence is None else evidence)
-        each = enumerate(bootstrapped(table, total, self._seed, "Query", progress))
-        answers = np.array([asked.put(table, r.rows, learned[b % len(learned)]) for b, r in each])
+        asked = Query.of(table, target, {} if evidence is None else evidence)
+        if table.columns.design.spent:
+            warn("With adjust=, each column is a residual. So are the evidence and the answer of a query.")
+        each = enumerate(r._without_gaps() for r in bootstrapped(table, total, self._seed, "Query", progress))
+        answers = np.array([asked.put(r.table.take(r.rows), learned[b % len(learned)]) for b, r in each])
         mean, (lower, upper) = answers.mean(axis=0), interval(answers)
-        if (levels := table.columns.categories[asked.target]) is not None:
+        if asked.levels is not None:
             found = {"probability": mean, "lower": lower, "upper": upper}
-            return pd.DataFrame(found, levels.rename(target))
+            return pd.DataFrame(found, asked.levels.rename(target))
         found = {"mean": mean[0], "lower": lower[0], "upper": upper[0], "sd": mean[1]}
         return pd.DataFrame(found, pd.Index([target], tupleize_cols=False))
 
     def simulate(
         self, rows: int, threshold: float | None = None, *, data: Any = None, seed: int | None = None
     ) -> pd.DataFrame:
-        """New rows from the network, fitted on the table by maximum likelihood.
+        """New, independent rows from the network, fitted on the table by maximum likelihood.
 
         Parameters
         ----------
@@ -96,11 +99,15 @@ class Usable(Weighted):
         seed : int, optional
         """
         table = self._table_to_fit(data)
+        if table.columns.design.past:
+            raise ValueError(
+                "The rows of a series depend on each other, and simulate draws independent ones."
+            )
         n = len(table.columns)
         size = whole("rows", rows, most=min(_limits.ROWS, _limits.CELLS // n))
         parents = covering_dag(self._arcs_of(self._reported(threshold, table)), table.columns.canonical)
         arcs = np.array([u * n + v for v in parents for u in parents[v]], np.int64)
-        return fit(whole_filled(table), arcs).sample(size, seed_or_drawn(seed))
+        return as_answers(fit(whole_filled(table), arcs).sample(size, seed_or_drawn(seed)), table)
 
     def export(
         self,

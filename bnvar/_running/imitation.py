@@ -10,7 +10,7 @@ from scipy import special
 from bnvar._data.groups import likeness_within
 from bnvar._data.table import GAP, Table
 from bnvar._model.fitting import fit
-from bnvar._model.network import Network
+from bnvar._model.network import Network, cells_of
 from bnvar.learners._filling import whole_filled
 
 
@@ -73,6 +73,9 @@ def _errors(network: Network, table: Table, v: int) -> np.ndarray:
     state = np.zeros(len(table), np.int64)
     for u in discrete:
         state = state * columns.levels[u] + table.codes[columns.place[u]]
+    if columns.levels[v] and continuous:
+        law = network.families[v].law(v, columns.levels, cells_of(table))
+        return (table.codes[columns.place[v]] == np.arange(len(law))[:, None]) - law
     if columns.levels[v]:
         some = np.argsort(-cells.sum(axis=0), kind="stable")[:20]
         return (table.codes[columns.place[v]] == some[:, None]) - cells[:, some][state].T

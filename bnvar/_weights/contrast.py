@@ -79,11 +79,17 @@ class Shuffling(Job):
 
 
 def standardised(table: Table, groups: np.ndarray) -> Table:
-    """Each continuous column with mean 0 and variance 1 in each group, so that no level or scale counts."""
-    values = table.scaled.copy()
+    """Each continuous column with mean 0 and variance 1 in each group, so that no level or scale counts.
+
+    A polychoric correlation ignores them as it is, and needs the levels to stay few.
+    """
+    columns, values = table.columns, table.scaled.copy()
     for g in np.unique(groups):
         own = values[groups == g]
         own -= np.nanmean(own, axis=0)
         spread = np.nanstd(own, axis=0)
         values[groups == g] = own / np.where(spread > 0, spread, 1)
-    return Table(table.columns, table.codes, values)
+    if columns.design.polychoric:
+        ranked = [label in columns.design.ranked for label in columns.labels]
+        values[:, ranked] = table.values[:, ranked]
+    return Table(columns, table.codes, values, table.groups)

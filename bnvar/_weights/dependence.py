@@ -18,17 +18,25 @@ _RIDGE = 1e-10  # for a column that is constant in a resample, or that others de
 
 
 def dependence(resample: Resample, u: np.ndarray, v: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """For each pair. `given` is pair × node."""
+    """For each pair. `given` is pair × node.
+
+    Gaps in a continuous table are left to its correlations. In another, a pair has the rows that are complete
+    in its own columns.
+    """
     table, columns = resample.table, resample.table.columns
     if columns.kind == "continuous":
         return _partial_correlations(correlation(resample), u, v, given)
-    codes, found = table.codes.take(resample.rows, axis=1), np.empty(len(u))
+    codes, found = table.codes.take(resample.rows, axis=1), np.zeros(len(u))
+    gaps = table.gaps()[resample.rows] if table.has_gaps else None
     for i, others in enumerate(given):
         nodes = [u[i], v[i], *np.flatnonzero(others)]
+        kept = slice(None) if gaps is None else ~gaps[:, nodes].any(axis=1)
+        if len(rows := resample.rows[kept]) <= len(nodes):
+            continue
         if columns.continuous[nodes].any():
-            found[i] = _linear(table, resample.rows, nodes)
+            found[i] = _linear(table, rows, nodes)
         else:
-            found[i] = from_information(_counted(codes[columns.place[nodes]], columns.levels[nodes]))
+            found[i] = from_information(_counted(codes[columns.place[nodes]][:, kept], columns.levels[nodes]))
     return found
 
 

@@ -29,3 +29,27 @@ def discrete_strength(keep, levels=3):
 
 def stacked(*tables):
     return pd.concat([t.assign(group=name) for name, t in zip("abcdef", tables)], ignore_index=True)  # noqa: B905
+
+
+def with_gaps(table, share=0.15, seed=0):
+    return table.mask(np.random.default_rng([seed, 1]).random(table.shape) < share)
+
+
+def five_point(table, cuts=(-1.2, -0.4, 0.4, 1.2)):
+    return pd.DataFrame(np.digitize(table, cuts) + 1, columns=table.columns)
+
+
+def visits(people, each, columns, r=0.5, seed=0):
+    """A `chain`, of whose variance 64% lies between people."""
+    own = chain(people, columns, r, [seed, 2]).loc[person := np.repeat(np.arange(people), each)]
+    cells = 0.8 * own.to_numpy() + 0.6 * chain(people * each, columns, r, seed)
+    return cells.assign(person=[f"{seed}-{i}" for i in person])
+
+
+def series(rows, columns, effect=0.4, seed=0):
+    """Each column follows its own past, and v1 also that of v0."""
+    x = np.random.default_rng(seed).normal(size=(rows, columns))
+    for t in range(1, rows):
+        x[t] += 0.5 * x[t - 1]
+        x[t, 1] += effect * x[t - 1, 0]
+    return pd.DataFrame(x).add_prefix("v")

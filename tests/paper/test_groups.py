@@ -148,7 +148,7 @@ def test_progress_is_shown(table, capsys):
         (lambda t: t.assign(group="a"), {}, "two or more values"),
         (lambda t: t.assign(group=t.v0), {}, "at most 20 groups"),
         (lambda t: t[:305], {}, "at least 10 rows.*'b'"),
-        (lambda t: t[["v0", "group"]], {}, "two columns besides"),
+        (lambda t: t[["v0", "group"]], {}, "two columns"),
         (lambda t: t.assign(id=range(500)), {"paired": "id"}, "nothing is paired"),
         (lambda t: t, {"paired": "group"}, "both name"),
         (lambda t: t, {"paired": ["v0"]}, "one column"),

@@ -1,0 +1,220 @@
+"""The coverage of weights, centralities and queries, and the size and power of `compare_groups`.
+
+python -m tests.simulations.paper [coverage | groups] [PART OF A CASE'S NAME]
+"""
+
+import sys
+import warnings
+
+import numpy as np
+import pandas as pd
+
+import bnvar
+from bnvar import Dataset
+from bnvar.learners import GraphicalLasso
+from tests.paper.tables import (
+    chain,
+    discrete_chain,
+    five_point,
+    series,
+    stacked,
+    visits,
+    with_gaps,
+)
+from tests.simulations.truths import drawn
+
+R = np.array([0.5, -0.5, 0.3, -0.3, 0.5])
+LASSO = GraphicalLasso(penalty="ebic")
+
+
+def of_chain(r):
+    """The true partial correlation of two columns of a `chain`, given others."""
+    sigma = np.array([[np.prod(r[min(i, j) : max(i, j)]) for j in range(6)] for i in range(6)])
+
+    def truth(edge):
+        given = [f"v{j}" for j in range(6)] if edge.given == "all others" else edge.given
+        nodes = [int(v[1:]) for v in dict.fromkeys([edge.source, edge.target, *given])]
+        p = np.linalg.inv(sigma[np.ix_(nodes, nodes)])
+        return -p[0, 1] / np.sqrt(p[0, 0] * p[1, 1])
+
+    return truth
+
+
+def of_population(table):
+    """The weights that the same graph has on so many rows that they are as good as true."""
+    from bnvar._data.table import Table
+    from bnvar._weights.dependence import dependence
+    from bnvar.learners._resample import Resample
+
+    whole = Resample._of_all_rows(Table.of(Dataset(table)))
+
+    def truth(edge):
+        u, v = (np.array([list(table).index(end)]) for end in (edge.source, edge.target))
+        return max(dependence(whole, u, v, table.columns.isin(edge.given)[None])[0], -edge.signed)
+
+    return truth
+
+
+def weight_cases():
+    """Name: a table for each seed, options of `bootstrap`, and the truth of an edge."""
+    weak = np.full(5, 0.1)
+    normal, truth = lambda s: chain(300, 6, R, s), of_chain(R)
+    yield "Normal, 300 rows", normal, {}, truth
+    yield "Normal, 60 rows", lambda s: chain(60, 6, R, s), {}, truth
+    yield "From halves", normal, {"resampling": "halves", "learner": "order"}, truth
+    yield "From subsamples of 100", normal, {"resampling": "subsample", "sample_size": 100}, truth
+    yield "Five-point answers, polychoric", lambda s: polychoric(five_point(normal(s))), {}, truth
+    yield "Five-point answers, ranks", lambda s: Dataset(five_point(normal(s)), ordinal=True), {}, truth
+    yield "15% gaps", lambda s: Dataset(with_gaps(normal(s), seed=s), missing="keep"), {}, truth
+    yield "60 people, 5 visits", lambda s: Dataset(visits(60, 5, 6, R, s), cluster="person"), {}, truth
+    discrete = of_population(discrete_chain(200_000, 6, 0.4, seed=10**6))
+    yield "Discrete, 300 rows", lambda s: discrete_chain(300, 6, 0.4, seed=s), {}, discrete
+    gappy = lambda s: Dataset(with_gaps(discrete_chain(300, 6, 0.4, seed=s), seed=s), missing="keep")  # noqa: E731
+    yield "Discrete, 15% gaps", gappy, {}, discrete
+    mixed = of_population(drawn("mixed child", 100_000, 10**6)[0])
+    yield "Mixed, 20 nodes, 1,000 rows", lambda s: drawn("mixed child", 1000, s)[0], {}, mixed
+    yield "Weak edges (0.1), 300 rows", lambda s: chain(300, 6, weak, s), {}, of_chain(weak)
+    yield "EBIC lasso, 300 rows", normal, {"learner": LASSO}, truth
+    yield "Default lasso, 300 rows", normal, {"learner": "glasso"}, truth
+
+
+def polychoric(table):
+    return Dataset(table, ordinal=True, ordinal_as="polychoric")
+
+
+def learned(table, seed, **options):
+    return bnvar.bootstrap(table, replicates=50, seed=seed, workers=1, progress=False, **options)
+
+
+def coverage(wanted):
+    print("| Weights | Tables | Real edges | Covered | Estimate / truth |\n|---|---|---|---|---|")
+    for name, table, options, truth in weight_cases():
+        if wanted not in name:
+            continue
+        tables = 20 if name.startswith(("Mixed", "Default")) else 100
+        found = pd.concat(learned(table(s), s, **options).weights(progress=False) for s in range(tables))
+        found["truth"] = [truth(edge) for edge in found.itertuples()]
+        real = found[found.truth.abs() > 0.05]
+        covered, ratio = real.eval("lower <= truth <= upper").mean(), (real.weight / real.truth).median()
+        print(f"| {name} | {tables} | {len(real)} | {covered:.2f} | {ratio:.2f} |", flush=True)
+    print("\n| Other intervals | Tables | Covered |\n|---|---|---|")
+    for name, covers in other_cases():
+        if wanted in name:
+            print(f"| {name} | 100 | {np.mean([covers(s) for s in range(100)]):.2f} |", flush=True)
+
+
+def other_cases():
+    strengths = np.abs(np.r_[R, 0]) + np.abs(np.r_[0, R])
+
+    def strength(s):
+        found = learned(chain(300, 6, R, s), s).centrality(progress=False)
+        return ((found.strength_lower <= strengths) & (strengths <= found.strength_upper)).mean()
+
+    def query(table, evidence, row, truth, **options):
+        def covers(s):
+            answer = learned(table(s), s, **options).query("v2", evidence, resamples=79, progress=False)
+            return answer.lower.iloc[row] <= truth <= answer.upper.iloc[row]
+
+        return covers
+
+    yield "Strength of a node", strength
+    mean = (lambda s: chain(300, 4, 0.5, s), {"v0": 2}, 0, 0.5)
+    yield "Query of a mean", query(*mean)
+    yield "Query of a mean, from halves", query(*mean, resampling="halves")
+    yield "Query of a probability", query(lambda s: discrete_chain(300, 4, seed=s), {"v0": "a"}, 0, 0.5)
+
+
+def group_cases():
+    """Name: a table for each seed and each of no change and a change, and options of `compare_groups`."""
+
+    def second(changed, usual=0.5, other=0.2):
+        return [usual] * 4 + [other if changed else usual]
+
+    def two(s, changed, rows=(200, 200)):
+        return chain(rows[0], 6, 0.5, 2 * s), chain(rows[1], 6, second(changed), 2 * s + 1)
+
+    def unequal(s, changed):
+        a, b = two(s, changed, (100, 400))
+        return stacked(a, 3 * b + 10)
+
+    def paired(s, changed):
+        shared = chain(200, 6, 0, [s, 3]).to_numpy()
+
+        def wave(r, t):
+            x = 0.8 * shared + 0.6 * chain(200, 6, 0, [s, t]).to_numpy()
+            for j, own in enumerate(r, 1):
+                x[:, j] = own * x[:, j - 1] + np.sqrt(1 - own**2) * x[:, j]
+            return pd.DataFrame(x).add_prefix("v").assign(person=range(200))
+
+        return stacked(wave(second(False), 4), wave(second(changed), 5))
+
+    def answers(s, changed):
+        a, b = two(s, changed)
+        return stacked(five_point(a), five_point(b + 0.5))
+
+    def gappy(s, changed):
+        a, b = two(s, changed)
+        return Dataset(stacked(with_gaps(a, 0.05, s), with_gaps(b, 0.2, s + 1)), missing="keep")
+
+    def clustered(s, changed):
+        table = stacked(visits(80, 5, 6, 0.5, 2 * s), visits(80, 5, 6, second(changed), 2 * s + 1))
+        return Dataset(table, cluster="person")
+
+    def periods(s, changed):
+        table = stacked(series(200, 3, 0.4, 2 * s), series(200, 3, 0 if changed else 0.4, 2 * s + 1))
+        return Dataset(table.assign(day=range(400)), time="day", lags=1)
+
+    def discrete(s, changed):
+        return stacked(*(discrete_chain(200, 6, second(changed * g), seed=2 * s + g) for g in (0, 1)))
+
+    def reference(s, changed):
+        a, b = (drawn("ecoli70", 200, 2 * s + g)[0] for g in (0, 1))
+        b.loc[: 50 * changed - 1, "yjbO"] = b.yjbO.to_numpy()[: 50 * changed][::-1]
+        return stacked(a, b)
+
+    yield "200 and 200 rows", lambda s, changed: stacked(*two(s, changed)), {}
+    yield "EBIC lasso", lambda s, changed: stacked(*two(s, changed)), {"learner": LASSO}
+    yield "100 and 400 rows, unlike in level and scale", unequal, {}
+    yield "Three groups of 200", lambda s, changed: stacked(chain(200, 6, 0.5, [s, 3]), *two(s, changed)), {}
+    yield "200 people, before and after", paired, {"paired": "person"}
+    yield "Five-point answers, unlike in level", lambda *case: Dataset(answers(*case), ordinal=NODES), {}
+    yield "5% and 20% gaps", gappy, {}
+    yield "80 and 80 people, 5 visits", clustered, {}
+    yield "One series, two periods of 200", periods, {}
+    yield "Discrete, 200 and 200 rows", discrete, {}
+    yield "ecoli70, 46 nodes, 200 and 200 rows", reference, {}
+
+
+NODES = [f"v{j}" for j in range(6)]
+
+
+def groups(wanted):
+    print("| Groups | Size | Size, global strength | Power |\n|---|---|---|---|")
+    for name, table, options in group_cases():
+        if wanted not in name:
+            continue
+        alike, unlike = (
+            [
+                bnvar.compare_groups(
+                    table(s, changed), "group", permutations=39, seed=s, workers=1, progress=False, **options
+                )
+                for s in range(tables)
+            ]
+            for changed, tables in ((False, 200), (True, 50))
+        )
+        size, strength = np.mean([(r.pvalue <= 0.05, r.strength_pvalue <= 0.05) for r in alike], axis=0)
+        power = np.mean([r.pvalue <= 0.05 for r in unlike])
+        print(f"| {name} | {size:.3f} | {strength:.3f} | {power:.2f} |", flush=True)
+
+
+def main():
+    warnings.simplefilter("ignore")
+    part, wanted = [*sys.argv[1:], "", ""][:2]
+    for simulate in (coverage, groups):
+        if part in ("", simulate.__name__):
+            simulate(wanted)
+            print()
+
+
+if __name__ == "__main__":
+    main()
