@@ -113,6 +113,21 @@ def sentences(record: Record | None, *, resampled: bool = True) -> list[str]:
     return found
 
 
+def shape(record: Record | None) -> str:
+    """What simulated tables share with the real one, as a clause to follow "of the same size"."""
+    shared = [
+        name
+        for name, present in (
+            ("gaps", record and record["gaps"]),
+            ("ranks", record and record["ranked"]),
+            ("clusters", record and record["people"]),
+            ("lagged columns", record and "time" in record["options"]),
+        )
+        if present
+    ]
+    return f", with the real table's {' and '.join(shared)}," if shared else ""
+
+
 def _gaps(record: Record) -> list[str]:
     if not record["gaps"]:
         return []

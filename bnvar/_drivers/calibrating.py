@@ -32,6 +32,7 @@ from bnvar._stats.calibration import Calibration, floor_for, tables_needed
 from bnvar.learners import GraphicalLasso, PartialCorrelation
 
 FEWEST_ROWS = 20
+FEWEST_CLUSTERS = 6
 FEWEST_REPLICATES = 20
 _TWIN_REPLICATES = 40
 
@@ -44,6 +45,11 @@ def require_assessable(source: Source, replicates: int) -> None:
         )
     if (rows := len(source.require_table())) < FEWEST_ROWS:
         raise DataError(f"An assessment splits the table, and needs at least {FEWEST_ROWS} rows, not {rows}.")
+    if (groups := source.require_table().groups) is not None and len(groups) < FEWEST_CLUSTERS:
+        raise DataError(
+            f"An assessment splits the table, and needs at least {FEWEST_CLUSTERS} clusters, not "
+            f"{len(groups)}. For a few sites or batches, use adjust= in place of cluster=."
+        )
     if replicates < FEWEST_REPLICATES:
         raise ValueError(
             f"An assessment needs at least {FEWEST_REPLICATES} replicates, not {replicates}. Run more."

@@ -20,8 +20,8 @@ from bnvar._stats.moments import Moments
 from bnvar.learners._base import Learner
 
 _HALVES, _SMALLER_PARTS = 80, 24  # replicates for the largest parts, and for each other size
-_FEWEST_ROWS = 10
 _STUDIES = 24
+_FEWEST_ROWS, _FEWEST_UNITS = 10, 4
 
 
 def repeating(
@@ -38,7 +38,8 @@ def repeating(
         return Moments(indicators.present(Graphs.of(pairs.n, graphs), pairs))
 
     points, half = [], rows // 2
-    for size in [size for size in (rows // 16, rows // 8, rows // 4) if size >= _FEWEST_ROWS] + [half]:
+    least = max(_FEWEST_ROWS, _FEWEST_UNITS * rows / len(table.groups) if table.groups else 0)
+    for size in [size for size in (rows // 16, rows // 8, rows // 4) if size >= least] + [half]:
         job, m = (
             Replicates(learner, knowledge, Halves(), size, seed),
             _HALVES if size == half else _SMALLER_PARTS,

@@ -26,6 +26,7 @@ def misfits(table: Table, network: Network) -> list[str]:
     skew = (values**3).mean(axis=0)
     chance = -special.ndtri(_FALSE_ALARMS / 2 / len(nodes)) * np.sqrt(6 / len(values))
     skewed = nodes[np.abs(skew) > max(_SKEW, 2 * chance)]  # the skewness of few rows has long tails itself
+    skewed = skewed[[columns.labels[v] not in columns.design.ranked for v in skewed]]  # ties skew even ranks
     if len(skewed) and columns.kind == "continuous":
         return [
             f"Strongly skewed: {listing(columns.labels[v] for v in skewed)}. On such columns, far more "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bnvar._data import record
 from bnvar._display import count
 from bnvar._edges.contents import Contents
 from bnvar._results.findings import Findings, threshold_of
@@ -34,15 +35,17 @@ def methods(
     sentences = [
         f"The network was estimated with bnvar {__version__} from {settings.rows:,} rows of {held.pairs.n:,} "
         "variables.",
+        *record.sentences(settings._record),
         f"A graph was learned by {_named(settings.learner)} from each of {len(held.graphs):,} "
         f"{way_of(settings).noun} of {settings.sample_size:,} rows (seed {settings.seed}), and an edge's "
         "probability is the share of those graphs that hold it.",
         *_knowledge(held.knowledge),
         f"To calibrate these probabilities, {_FAMILIES[kind]} was fitted to the whole table by "
-        f"{_named(finder)}. From it {calibration.tables:,} tables of the same size were simulated (seed "
-        f"{findings.seed}), and each was resampled {each} times in the same way. Edges absent from "
-        f"{'the moral graph of ' * markov}that network counted as false, which gave an estimate of the false "
-        f"discovery rate at each probability from {calibration.floor:g} up.",
+        f"{_named(finder)}. From it {calibration.tables:,} tables of the same "
+        f"size{record.shape(settings._record)} were simulated (seed {findings.seed}), and each was "
+        f"resampled {each} times in the same way. Edges absent from {'the moral graph of ' * markov}that "
+        "network counted as false, which gave an estimate of the false discovery rate at each probability "
+        f"from {calibration.floor:g} up.",
         _retained(trusted, threshold, rate),
         *_directions(findings) * bool(trusted),
         f"A permutation test against {len(noise.null_distribution):,} tables with shuffled columns gave "
@@ -92,6 +95,7 @@ def _knowledge(knowledge: Knowledge) -> list[str]:
         *[f"an order of {count(len(set(knowledge.tiers) - {-1}), 'tier')}"] * bool(knowledge.tiers),
         *[f"at most {count(knowledge.cap, 'parent')} for each variable"]
         * (knowledge.max_parents is not None),
+        *[f"no parents for the {count(len(knowledge.past), 'variable')} of the past"] * bool(knowledge.past),
         *["no continuous parent of a discrete variable"] * bool(knowledge.continuous),
     ]
     return [f"The search was constrained: {'; '.join(parts)}."] if parts else []

@@ -7,6 +7,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from bnvar._data import remade
 from bnvar._data.table import Table
 from bnvar._edges.contents import Contents
 from bnvar._errors import DataError, listing, warn
@@ -33,7 +34,8 @@ class Reported:
 
     def _source(self, data: Any) -> Source:
         """What the user's `data` is taken to mean."""
-        return Source.of(data)
+        settings = self._contents.settings
+        return Source.of(remade(data, settings._record if settings else None))
 
     @property
     def _learner(self) -> Learner | None:

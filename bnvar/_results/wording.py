@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from bnvar._data.record import choices
 from bnvar._display import count
 from bnvar._edges.contents import Contents
 from bnvar._edges.errors import settled
@@ -42,9 +43,10 @@ def headline(findings: Findings, verdicts: Verdicts) -> str:
 
 
 def details(held: Contents, findings: Findings, verdicts: Verdicts) -> list[str]:
+    chosen = choices(held.settings._record if held.settings else None)
     if not (verdicts.trusted & ~verdicts.required).any():
         advice = "That does not show that the columns are independent: more rows may reveal weaker edges."
-        return [*_stand_ins(held, verdicts), advice]
+        return [*_stand_ins(held, verdicts), advice, *chosen]
     threshold = threshold_of(findings.calibration, findings.noise, findings.fdr)
     return [
         f"Each is in at least {threshold:.0%} of the {len(held.graphs):,} replicates. "
@@ -52,6 +54,7 @@ def details(held: Contents, findings: Findings, verdicts: Verdicts) -> list[str]
         *_stand_ins(held, verdicts),
         arrowheads(held, findings, verdicts),
         findings.replication.headline,
+        *chosen,
         MEANING,
     ]
 
