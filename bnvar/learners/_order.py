@@ -11,7 +11,7 @@ from bnvar._checks import whole
 from bnvar._kernels.contract import Criterion
 from bnvar._kernels.searches.orders import search_orders
 from bnvar._kernels.searches.stepwise import Regressions, regressions
-from bnvar.learners._evaluation import arc_costs, correlation, criterion_for, parameter_cost
+from bnvar.learners._evaluation import arc_costs, criterion_for, parameter_cost
 from bnvar.learners._knowledge import Knowledge
 from bnvar.learners._resample import Resample
 from bnvar.learners._score_based import ScoreBased
@@ -70,9 +70,9 @@ class OrderSearch(ScoreBased):
         )
 
     def _scorer(self, resample: Resample) -> Criterion | Regressions:
-        kind, order, rows = resample.table.columns.kind, resample.order, len(resample.rows)
+        kind, rows = resample.table.columns.kind, len(resample.rows)
         penalty = PENALTIES[kind] if self.penalty is None else self.penalty
         if kind != "continuous" or self.score not in ("bic", "aic"):
             return criterion_for(resample, self.score, prior=self.prior_size, penalty=penalty)
         cost = arc_costs(resample, penalty * parameter_cost(self.score, rows))
-        return regressions(correlation(resample).take(order, 0).take(order, 1), rows, resample.stop, cost)
+        return regressions(resample.correlation(), rows, resample.stop, cost)

@@ -1,5 +1,5 @@
 """The parents that a node takes from those before it in an order: add or drop the one that gains most, until
-none gains.
+none gains. A node that has as many as it may have tries the best addition in place of its weakest.
 
 Which steps gain from a set of parents does not depend on the order, and orders differ little. So each family
 is scored once against all the nodes, and its gaining steps are remembered.
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnvar._kernels.contract import NOBODY, Criterion, pair_hash, scan
-from bnvar._kernels.jit import as_int, helper
+from bnvar._kernels.jit import as_int, helper, popcount
 from bnvar._kernels.searches.stepwise import Regressions, regress
 from bnvar._kernels.vectors.references import by_reference
 
@@ -106,26 +106,32 @@ def settle(criterion: Criterion | None, fits: Regressions | None, f: Families, s
     for j in range(f.degree[slot] - 1, -1, -1):
         if f.rank[parents[j]] > limit:
             toggle(f, slot, x, parents[j])
-    score, u, stuck = -np.inf, as_int(NOBODY), False
+    score, u, dropped, stuck = -np.inf, as_int(NOBODY), as_int(NOBODY), False
     while True:
         at = recall(criterion, fits, f, slot, x)
+        if f.degree[slot] > f.cap:
+            dropped = ~records[at + _STEPS] & _NODE
+            toggle(f, slot, x, dropped)
+            continue
         found = np.int64(records[at + _SCORE]).view(np.float64)
-        if u != NOBODY and not stuck and not found > score + f.tolerance:  # its gain was a rounding error
+        if u != NOBODY and not stuck and not found > score + f.tolerance:  # by that drop, or by rounding
             toggle(f, slot, x, u)
+            if dropped != NOBODY:
+                toggle(f, slot, x, dropped)
             stuck = True
             continue
         score, best, steps = found, 0, records[at + _STEPS : at + _STEPS + records[at + _COUNT]]
         for step in steps:
-            best = max(best, step if f.rank[~step & _NODE] < limit else 0)
+            best = max(best, step if f.rank[np.uint32(~step)] < limit else 0)
         if not best or stuck or f.stop[0]:
             break
-        u = ~best & _NODE
+        u, dropped = ~best & _NODE, as_int(NOBODY)
         toggle(f, slot, x, u)
     f.score[slot], matters = score, f.matters[slot]
     for u in range(len(matters)):
         matters[u] = False
     for step in steps:
-        matters[~step & _NODE] = True
+        matters[np.uint32(~step)] = True
     for j in range(f.degree[slot]):
         matters[parents[j]] = True
 
@@ -143,13 +149,28 @@ def recall(criterion: Criterion | None, fits: Regressions | None, f: Families, s
         score = regress(fits, x, parents, k, gains)
     at, count = _record(f, f.key[slot], score), as_int(0)
     steps = f.records[at + _STEPS :]
-    for j in range(len(gains) if k < f.cap else k):
-        u = j if k < f.cap else parents[j]
-        steps[count] = as_int(np.float32(gains[u]).view(np.int32)) << 32 | ~u & _NODE
-        count += (gains[u] > 0) & free[u]
+    if k <= f.cap:
+        for first in range(0, len(gains), 64):  # few gain, and a word of them is found by vector instructions
+            some, open_, word = gains[first : first + 64], free[first : first + 64], as_int(0)
+            for i in range(len(some)):
+                word |= as_int((some[i] > 0) & open_[i]) << i
+            while word:
+                u = first + popcount(~word & (word - 1))
+                steps[count], count, word = _step(gains, u), count + 1, word & (word - 1)
+    else:  # the one step is to drop the parent that is missed least
+        weakest = as_int(NOBODY)
+        for u in parents[:k]:
+            if free[u] and (weakest == NOBODY or gains[u] > gains[weakest]):
+                weakest = u
+        steps[0], count = _step(gains, weakest), as_int(1)
     f.records[at + _COUNT] = count
     f.directory[-1] += count
     return at
+
+
+@helper
+def _step(gains: np.ndarray, u: int) -> int:
+    return as_int(np.float32(gains[u]).view(np.int32)) << 32 | ~u & _NODE
 
 
 @helper
@@ -157,7 +178,7 @@ def _survey(criterion: Criterion, f: Families, slot: int, x: int) -> float:
     """The family's score, with the gain of each step in `f.gains`."""
     parents, k, gains, nodes, out = f.parents[slot], f.degree[slot], f.gains, f.nodes, f.out
     for u in range(len(gains)):
-        gains[u] = f.free[x, u] and k < f.cap
+        gains[u] = f.free[x, u] and k <= f.cap
     for j in range(k):
         gains[parents[j]] = 0
     nodes[0], count = NOBODY, as_int(1)

@@ -121,8 +121,8 @@ def _first_order(criterion: Criterion | None, fits: Regressions | None, f: Famil
 def _reinsert(criterion: Criterion | None, fits: Regressions | None, f: Families, s: _Orders, v: int) -> bool:
     """Move v to its best place, and tell whether that gains.
 
-    Of places that tie it takes the last one tried. So the search drifts among equivalent DAGs, which often
-    opens a way up.
+    Of families that tie it takes the last ones tried, and goes as far as they stay the same. So the search
+    drifts among equivalent DAGs, which often opens a way up.
     """
     n, here = len(s.order), f.rank[v] // 2
     best, target = 0.0, here

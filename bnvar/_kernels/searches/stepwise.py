@@ -102,10 +102,15 @@ def _extend(r: Regressions, j: int, node: int) -> None:
 @helper
 def _project(r: Regressions, node: int, k: int, out: np.ndarray, scale: float) -> None:
     """The covariances with `node` given the first k parents, times `scale`."""
-    source = r.matrix[node]
+    source, factor = r.matrix[node], r.factor
     for u in range(len(out)):
         out[u] = source[u] * scale
-    for j in range(k):
-        line, weight = r.factor[j], r.factor[j, node] * scale
+    for j in range(0, k - 3, 4):  # four lines at a time, for fewer loads and stores
+        a, b, c, d = factor[j], factor[j + 1], factor[j + 2], factor[j + 3]
+        wa, wb, wc, wd = a[node] * scale, b[node] * scale, c[node] * scale, d[node] * scale
+        for u in range(len(out)):
+            out[u] -= (wa * a[u] + wb * b[u]) + (wc * c[u] + wd * d[u])
+    for j in range(k - k % 4, k):
+        line, weight = factor[j], factor[j, node] * scale
         for u in range(len(out)):
             out[u] -= weight * line[u]
