@@ -40,6 +40,8 @@ class Kind(IntEnum):
     POSITIVE = 6
     NEGATIVE = 7
     UNSIGNED = 8
+    UNTRUSTED = 9
+    STAND_IN = 10
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,28 @@ panel.
 'Edge probabilities in 50 replicates'
 """
 
-from bnvar.plot._figures import bounds, comparison, convergence, difference, matrix, network, spectrum, test
+from bnvar.plot._figures import (
+    bounds,
+    calibration,
+    comparison,
+    convergence,
+    difference,
+    matrix,
+    network,
+    replication,
+    spectrum,
+    test,
+)
 
-__all__ = ["bounds", "comparison", "convergence", "difference", "matrix", "network", "spectrum", "test"]
+__all__ = [
+    "bounds",
+    "calibration",
+    "comparison",
+    "convergence",
+    "difference",
+    "matrix",
+    "network",
+    "replication",
+    "spectrum",
+    "test",
+]

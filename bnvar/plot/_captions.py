@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from bnvar._results.assessment import Assessment
 from bnvar._results.comparison import Comparison, members
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
+from bnvar._results.wording import MEANING
 
 _MOST_LISTED = 12
 
 
-def caption(result: Ensemble | Comparison) -> list[str]:
+def caption(result: Ensemble | Assessment | Comparison) -> list[str]:
     """A line for each learner: its replicates, sizes and seed, and the knowledge that it was given."""
+    if isinstance(result, Assessment):
+        return [*caption(result.ensemble), f"Assessed with seed {result.seed}. {MEANING}"]
     if isinstance(result, Ensemble):
         return [" ".join([f"From {contents(result).origin}.", *knowledge(result)])]
     lines = []

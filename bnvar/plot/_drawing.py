@@ -30,6 +30,9 @@ _PROBABILITY = LinearSegmentedColormap.from_list("probability", PROBABILITY)
 _DIVERGING = LinearSegmentedColormap.from_list("diverging", DIVERGING)
 _POSITIVE = LinearSegmentedColormap.from_list("positive", DIVERGING[3:])
 _STROKES: dict[Kind, tuple[str, Any]] = {
+    Kind.PROBABLE: ("probability-4", "solid"),
+    Kind.UNTRUSTED: ("muted", "dashed"),
+    Kind.STAND_IN: ("series-4", "dashed"),
     Kind.FALSE: ("contrast", "solid"),
     Kind.MISSED: ("missed", "dashed"),
     Kind.ABSENT: ("muted", "dotted"),
@@ -161,7 +164,7 @@ def draw_network(ax: Axes, scene: Scene, heading: str) -> None:
     layout, edges = scene.placed.layout, scene.edges
     u, v, value, kinds = edges["source"], edges["target"], np.abs(edges["value"]), edges["kind"]
     paths = curves(layout, u, v, edges["bend"])
-    widths = np.where(np.isin(kinds, [Kind.MISSED, Kind.ABSENT]), 1.3, 0.9 + 2.3 * value)
+    widths = np.where(np.isin(kinds, [Kind.MISSED, Kind.ABSENT, Kind.UNTRUSTED]), 1.3, 0.9 + 2.3 * value)
     colours = np.array(
         [
             to_rgba(COLOURS[_STROKES[k][0]]) if k else _PROBABILITY(p)
@@ -205,12 +208,10 @@ def draw_network(ax: Axes, scene: Scene, heading: str) -> None:
     ax.set(xticks=[], yticks=[], frame_on=False)
     title(ax, heading)
     keys = [Line2D([], [], color=COLOURS[_STROKES[k][0]], linestyle=_STROKES[k][1]) for k in scene.legend]
-    _legend(ax, keys, [*scene.legend.values()], loc="upper center", bbox_to_anchor=(0.5, -0.1), ncols=3)
-    ax.set_xlabel(
-        f"{textwrap.fill(scene.note, 90)}\n{scene.key}".strip(),
-        fontsize=8,
-        **{**_TEXT, "color": COLOURS["muted"]},
-    )
+    _legend(ax, keys, [*scene.legend.values()], loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3)
+    words = "\n".join(textwrap.fill(line, 90) for line in (scene.note, scene.key) if line)
+    below_legend = 6 + 14 * -(-len(keys) // 3)
+    ax.set_xlabel(words, fontsize=8, labelpad=below_legend, **{**_TEXT, "color": COLOURS["muted"]})
     if Kind.MORE not in scene.legend:
         _colour_bar(ax, ScalarMappable(Normalize(0, 1), _PROBABILITY), "Edge probability")
 

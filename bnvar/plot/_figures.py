@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -12,11 +13,12 @@ from matplotlib.figure import Figure
 
 from bnvar._checks import choice, number, whole
 from bnvar._display import count
+from bnvar._results.assessment import Assessment
 from bnvar._results.comparison import Comparison
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
 from bnvar._results.hypotheses import EntropyTest
-from bnvar.plot import _pair_charts, _result_charts, _scenes, _sigma
+from bnvar.plot import _pair_charts, _result_charts, _scenes, _sigma, _trust_charts
 from bnvar.plot._captions import caption
 from bnvar.plot._chart import Chart
 from bnvar.plot._drawing import (
@@ -48,7 +50,7 @@ def compose(
     size: tuple[float, float] = (4.2, 3.7),
     heading: str | None = None,
     *,
-    of: Ensemble | Comparison | None = None,
+    of: Ensemble | Assessment | Comparison | None = None,
 ) -> Any:
     """`size` is that of one panel, in inches. A figure of our own says how the result `of` it was made."""
     words = []
@@ -57,7 +59,14 @@ def compose(
         rows = -(-len(panels) // columns)
         picture = Picture((size[0] * columns, size[1] * rows))
         if heading:
-            picture.suptitle(heading, x=0.005, ha="left", fontsize=12, fontweight="bold", parse_math=False)
+            picture.suptitle(
+                textwrap.fill(heading, int(9.5 * picture.get_figwidth())),
+                x=0.005,
+                ha="left",
+                fontsize=12,
+                fontweight="bold",
+                parse_math=False,
+            )
         if of is not None:
             footnote(picture, caption(of))
         words = picture.texts
@@ -72,16 +81,17 @@ def compose(
 
 
 def _given(result: Any, kind: type[_T]) -> _T:
+    result = _scenes.ensemble_of(result) if kind is Ensemble else result
     if not isinstance(result, kind):
-        maker = "compare" if kind is Comparison else "bootstrap"
+        maker = {Comparison: "compare", Assessment: "assess", Ensemble: "bootstrap"}[kind]
         raise ValueError(f"This figure draws the result of bnvar.{maker}, not a {type(result).__name__}.")
     return result
 
 
 def network(
-    ensemble: Ensemble,
+    ensemble: Ensemble | Assessment,
     *,
-    threshold: float = _scenes.THRESHOLD,
+    threshold: float | None = None,
     truth: Any = None,
     replicate: int | None = None,
     ax: Any = None,
@@ -90,10 +100,11 @@ def network(
 
     Parameters
     ----------
-    ensemble : Ensemble
-        The result of `bnvar.bootstrap`.
-    threshold : float
-        Draw the edges whose probability is above this, and always those of probability 1.
+    ensemble : Ensemble or Assessment
+        The result of `bnvar.bootstrap` or `bnvar.assess`.
+    threshold : float, optional
+        Draw the edges whose probability is above this, and always those of probability 1. By default 0.2;
+        of an assessment, the trusted edges and the stand-ins.
     truth : graph or list of arcs, optional
         The true network.
     replicate : int, optional
@@ -103,9 +114,13 @@ def network(
     """
     m = len(_given(ensemble, Ensemble))
     b = None if replicate is None else whole("replicate", replicate, least=0, most=m - 1)
-    level = number("threshold", threshold, most=1)
-    scene = _scenes.network(ensemble, _scenes.placed(ensemble), level, truth=truth, replicate=b)
+    level = None if threshold is None else number("threshold", threshold, most=1)
+    scene = _scenes.network(
+        ensemble, _scenes.placed(_given(ensemble, Ensemble)), level, truth=truth, replicate=b
+    )
     heading = f"Edge probabilities in {count(m, 'replicate')}"
+    if isinstance(ensemble, Assessment) and b is None:
+        heading = textwrap.fill(ensemble.headline, 75)
     return compose([partial(draw_network, scene=scene, heading=heading)], ax, _room(scene), of=ensemble)
 
 
@@ -115,14 +130,19 @@ def _room(scene: _scenes.Scene) -> tuple[float, float]:
 
 
 def matrix(
-    ensemble: Ensemble, *, scale: str = "covariance", order: str = "cluster", most: int = 30, ax: Any = None
+    ensemble: Ensemble | Assessment,
+    *,
+    scale: str = "covariance",
+    order: str = "cluster",
+    most: int = 30,
+    ax: Any = None,
 ) -> Figure:
     """Σ of the most variable edges.
 
     Parameters
     ----------
-    ensemble : Ensemble
-        The result of `bnvar.bootstrap`.
+    ensemble : Ensemble or Assessment
+        The result of `bnvar.bootstrap` or `bnvar.assess`.
     scale : {"covariance", "correlation", "share"}
         What the colour shows. "share" is the part of the Cauchy–Schwarz bound that a covariance uses.
     order : {"cluster", "variance", "name"}
@@ -141,19 +161,20 @@ def matrix(
     )
 
 
-def bounds(ensemble: Ensemble, *, pair: Any = None, ax: Any = None) -> Figure:
+def bounds(ensemble: Ensemble | Assessment, *, pair: Any = None, ax: Any = None) -> Figure:
     """All pairs of edges in the Cauchy–Schwarz region, and the ellipse of `pair` or the strongest.
 
     Parameters
     ----------
-    ensemble : Ensemble
-        The result of `bnvar.bootstrap`.
+    ensemble : Ensemble or Assessment
+        The result of `bnvar.bootstrap` or `bnvar.assess`.
     pair : two edges, optional
         As in ``[("a", "b"), ("b", "c")]``.
     ax : Axes or list of Axes, optional
         One for each panel; a single one gets the first. By default a new figure.
     """
-    points = _pair_charts.cloud(_given(ensemble, Ensemble))
+    ensemble = _given(ensemble, Ensemble)
+    points = _pair_charts.cloud(ensemble)
     edges = points.strongest if pair is None else contents(ensemble).pairs.parse("pair", pair).edges()
     if pair is not None and len(edges) != 2:
         raise ValueError(f"pair must be two different edges, not {pair!r}.")
@@ -165,20 +186,20 @@ def spectrum_panels(ensemble: Ensemble, replicate: int | None = None) -> list[Pa
     return [*charted(*charts), partial(draw_loadings, loadings=_result_charts.leading_loadings(ensemble))]
 
 
-def spectrum(ensemble: Ensemble, *, ax: Any = None) -> Figure:
+def spectrum(ensemble: Ensemble | Assessment, *, ax: Any = None) -> Figure:
     """The eigenvalues of Σ, the replicates on the first two components, and the leading loadings.
 
     Parameters
     ----------
-    ensemble : Ensemble
-        The result of `bnvar.bootstrap`.
+    ensemble : Ensemble or Assessment
+        The result of `bnvar.bootstrap` or `bnvar.assess`.
     ax : Axes or list of Axes, optional
         One for each panel; a single one gets the first. By default a new figure.
     """
     return compose(spectrum_panels(_given(ensemble, Ensemble)), ax, of=ensemble)
 
 
-def test(result: EntropyTest | Ensemble, *, ax: Any = None) -> Figure:
+def test(result: EntropyTest | Ensemble | Assessment, *, ax: Any = None) -> Figure:
     """The null distribution and observed value of the test against fair coins.
 
     Parameters
@@ -193,25 +214,56 @@ def test(result: EntropyTest | Ensemble, *, ax: Any = None) -> Figure:
         charted(_result_charts.null_chart(found)),
         ax,
         (6, 3.7),
-        of=result if isinstance(result, Ensemble) else None,
+        of=None if isinstance(result, EntropyTest) else result,
     )
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # pytest would run it wherever it is imported
 
 
-def convergence(ensemble: Ensemble, *, ax: Any = None) -> Figure:
+def convergence(ensemble: Ensemble | Assessment, *, ax: Any = None) -> Figure:
     """The three measures against the number of replicates.
 
     Parameters
     ----------
-    ensemble : Ensemble
-        The result of `bnvar.bootstrap`.
+    ensemble : Ensemble or Assessment
+        The result of `bnvar.bootstrap` or `bnvar.assess`.
     ax : Axes or list of Axes, optional
         One for each panel; a single one gets the first. By default a new figure.
     """
     return compose(
         charted(*_result_charts.convergence_charts(_given(ensemble, Ensemble).convergence())), ax, of=ensemble
+    )
+
+
+def calibration(assessment: Assessment, *, ax: Any = None) -> Figure:
+    """The estimated false share and the number of edges at each threshold, and the test against noise.
+
+    Parameters
+    ----------
+    assessment : Assessment
+        The result of `bnvar.assess`.
+    ax : Axes or list of Axes, optional
+        One for each panel; a single one gets the first. By default a new figure.
+    """
+    return compose(
+        charted(*_trust_charts.calibration_charts(_given(assessment, Assessment))), ax, of=assessment
+    )
+
+
+def replication(assessment: Assessment, *, ax: Any = None) -> Figure:
+    """How far a repeat of the study would differ, against its number of rows.
+
+    Parameters
+    ----------
+    assessment : Assessment
+        The result of `bnvar.assess`.
+    ax : Axes or list of Axes, optional
+        One for each panel; a single one gets the first. By default a new figure.
+    """
+    found = _given(assessment, Assessment).replication
+    return compose(
+        charted(*_trust_charts.replication_charts(found)), ax, (5, 3.7), found.conclusion, of=assessment
     )
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from bnvar._display import figure
+from bnvar._results.assessment import Assessment, sentences
 from bnvar._results.comparison import Comparison, members, named
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
@@ -34,8 +35,9 @@ summary {{ cursor: pointer; color: {COLOURS["accent"]}; }}
 """
 
 
-def page(result: Ensemble | Comparison, name: str) -> str:
-    body = "\n".join(_ensemble(result) if isinstance(result, Ensemble) else _comparison(result))
+def page(result: Ensemble | Assessment | Comparison, name: str) -> str:
+    sections: dict[type, Any] = {Ensemble: _ensemble, Assessment: _assessment, Comparison: _comparison}
+    body = "\n".join(sections[type(result)](result))
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width">'
@@ -58,19 +60,42 @@ def _edges(ensemble: Ensemble, truth: Any = None) -> Iterator[str]:
     yield ensemble.variability()._repr_html_()
     yield _image(_figures.network(ensemble, truth=truth), "The network of edge probabilities")
     yield f"<p>{escape(_READING)} {escape(' '.join(knowledge(ensemble)))}</p>"
-    yield _table(pd.DataFrame(facts(contents(ensemble))), header=False)
-    yield from (f"<p><small>{escape(note)}</small></p>" for note in ensemble.warnings)
-    seen = (
-        ensemble.edges().query("probability > 0").sort_values("probability", ascending=False, kind="stable")
-    )
+    yield from _facts(ensemble)
+
+
+def _facts(result: Ensemble | Assessment) -> Iterator[str]:
+    yield _table(pd.DataFrame(facts(contents(_scenes.ensemble_of(result)))), header=False)
+    yield from (f"<p><small>{escape(note)}</small></p>" for note in result.warnings)
+    seen = result.edges().query("probability > 0").sort_values("probability", ascending=False, kind="stable")
     which = f"The {_MOST_ROWS} most probable of the" if len(seen) > _MOST_ROWS else "The"
     rows = _table(seen.head(_MOST_ROWS))
     yield f"<details><summary>{which} {len(seen):,} edges seen</summary>{rows}</details>"
 
 
 def _ensemble(ensemble: Ensemble) -> Iterator[str]:
-    yield "<h2>Which edges can I trust?</h2>"
+    yield "<h2>Which edges come back?</h2>"
     yield from _edges(ensemble)
+    yield from _variability(ensemble)
+
+
+def _assessment(found: Assessment) -> Iterator[str]:
+    yield f"<h2>Which edges can I trust?</h2><p><b>{escape(found.headline)}</b></p>"
+    yield f"<p>{escape(' '.join([*sentences(found), *knowledge(found.ensemble)]))}</p>"
+    yield _image(_figures.network(found), "The trusted edges, and those that stand in for each other")
+    if len(sets := found.alternatives()):
+        names = [" or ".join(map(_scenes.edge_name, edges)) for edges in sets.edges]
+        yield _table(pd.DataFrame({"Stand-ins": names, "Probability of at least one": sets.probability}))
+    yield from _facts(found)
+    yield "<h2>How was that estimated?</h2>"
+    yield _image(_figures.calibration(found), "The false share at each threshold, and the test against noise")
+    yield f"<p>{escape(found.methods)}</p><h2>Do I have enough data?</h2>"
+    yield f"<p>{escape(found.replication.conclusion)}</p>"
+    yield _image(_figures.replication(found), "The difference between two studies, against their size")
+    yield f"<h2>How much do the replicates vary?</h2>{found.ensemble.variability()._repr_html_()}"
+    yield from _variability(found.ensemble)
+
+
+def _variability(ensemble: Ensemble) -> Iterator[str]:
     if not ensemble.variability().rank:
         return
     yield "<h2>Which move together?</h2>"

@@ -15,6 +15,8 @@ from bnvar._edges import indicators
 from bnvar._edges.pairs import Edge
 from bnvar._graphs import Graphs
 from bnvar._layout import CLEAR, Kind, Layout, arrows, bends, place
+from bnvar._results import wording
+from bnvar._results.assessment import Assessment, verdicts
 from bnvar._results.comparison import Comparison, named
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
@@ -22,6 +24,7 @@ from bnvar._stats.intervals import wilson
 
 THRESHOLD = 0.2
 ARROWHEAD = f"An arrowhead means that at least {CLEAR:.0%} of the networks with the edge direct it that way."
+_VERDICTS = {Kind.PROBABLE: "Trusted", Kind.STAND_IN: "Stand-ins", Kind.UNTRUSTED: "Not trusted"}
 _MOST_EDGES = 1_500
 
 
@@ -64,45 +67,80 @@ def positions(ensemble: Ensemble, edges: Iterable[Edge]) -> np.ndarray:
     return found[found >= 0]
 
 
-def _held(ensemble: Ensemble, threshold: float, replicate: int | None) -> tuple[np.ndarray, np.ndarray]:
+def _held(
+    result: Ensemble | Assessment, threshold: float | None, replicate: int | None
+) -> tuple[np.ndarray, np.ndarray]:
     """Which pairs are edges of the network on show, and their arrows. An edge that is certain always is."""
-    held = contents(ensemble)
-    if replicate is None:
-        return (held.moments.p > threshold) | (held.moments.p == 1), arrows(held.direction)
-    one = Graphs.of(held.pairs.n, [held.graphs[replicate]])
-    mark = indicators.directions(one, held.pairs).toarray()[0]
-    return mark > 0, np.array([0, 1, -1, 0])[mark]
+    held = contents(ensemble_of(result))
+    if replicate is not None:
+        one = Graphs.of(held.pairs.n, [held.graphs[replicate]])
+        mark = indicators.directions(one, held.pairs).toarray()[0]
+        return mark > 0, np.array([0, 1, -1, 0])[mark]
+    above = (held.moments.p > (THRESHOLD if threshold is None else threshold)) | (held.moments.p == 1)
+    if isinstance(result, Ensemble):
+        return above, arrows(held.direction)
+    return _kinds(result) != Kind.UNTRUSTED if threshold is None else above, verdicts(result).arrow
 
 
-def graph(ensemble: Ensemble, threshold: float, replicate: int | None = None) -> nx.DiGraph:
+def _kinds(found: Assessment) -> np.ndarray:
+    kind = np.where(verdicts(found).trusted, Kind.PROBABLE, Kind.UNTRUSTED)
+    for members in verdicts(found).stand_ins:
+        kind[members] = Kind.STAND_IN
+    return kind
+
+
+def ensemble_of(result: Any) -> Any:
+    return result.ensemble if isinstance(result, Assessment) else result
+
+
+def arrowhead(result: Ensemble | Assessment) -> str:
+    """What one means."""
+    if isinstance(result, Ensemble):
+        return ARROWHEAD
+    return wording.arrowheads(contents(result.ensemble), result._findings, verdicts(result))
+
+
+def graph(result: Ensemble | Assessment, threshold: float, replicate: int | None = None) -> nx.DiGraph:
     """The network that `network` draws. An edge with no arrowhead is a pair of opposite arcs."""
-    (held, arrow), found = _held(ensemble, threshold, replicate), nx.empty_graph(ensemble.nodes, nx.DiGraph)
-    at, direction = np.flatnonzero(held), contents(ensemble).direction
-    for i, (u, v) in zip(at, contents(ensemble).pairs.edges(at), strict=True):
-        p = float(contents(ensemble).moments.p[i])
+    own, (held, arrow) = contents(ensemble_of(result)), _held(result, threshold, replicate)
+    found, at = nx.empty_graph(own.pairs.nodes, nx.DiGraph), np.flatnonzero(held)
+    for i, (u, v) in zip(at, own.pairs.edges(at), strict=True):
+        about = {"probability": float(own.moments.p[i])}
+        if isinstance(result, Assessment):
+            about |= {"q": float(verdicts(result).q[i]), "trusted": bool(verdicts(result).trusted[i])}
         if arrow[i] >= 0:
-            found.add_edge(u, v, probability=p, direction=float(direction[i]))
+            found.add_edge(u, v, direction=float(own.direction[i]), **about)
         if arrow[i] <= 0:
-            found.add_edge(v, u, probability=p, direction=float(1 - direction[i]))
+            found.add_edge(v, u, direction=float(1 - own.direction[i]), **about)
     return found
 
 
 def network(
-    ensemble: Ensemble,
+    result: Ensemble | Assessment,
     where: Placed,
-    threshold: float = THRESHOLD,
+    threshold: float | None = None,
     *,
     truth: Any = None,
     replicate: int | None = None,
     selection: Sequence[Edge] = (),
 ) -> Scene:
+    """With no `threshold`, an assessment shows its trusted edges and stand-ins alone."""
+    ensemble = ensemble_of(result)
     s, direction = contents(ensemble).moments, contents(ensemble).direction
-    p, kind, legend = s.p, np.zeros(s.k, np.int8), {}
-    held, arrow = _held(ensemble, threshold, replicate)
-    shown, seen = held.copy(), np.count_nonzero(s.counts)
-    rule = "are in every replicate" if threshold == 1 else f"are above the threshold of {threshold:g}"
+    p, kind, legend, more = s.p, np.zeros(s.k, np.int8), {}, {}
+    held, arrow = _held(result, threshold, replicate)
+    shown, seen, key = held.copy(), np.count_nonzero(s.counts), arrowhead(result)
+    level = THRESHOLD if threshold is None else threshold
+    rule = "are in every replicate" if level == 1 else f"are above the threshold of {level:g}"
+    if isinstance(result, Assessment) and replicate is None:
+        kind, more = _kinds(result), {"q": verdicts(result).q}
+        rule = "are trusted or stand in for each other" if threshold is None else rule
+        legend = {
+            one: f"{words} ({n:,})"
+            for one, words in _VERDICTS.items()
+            if (n := np.count_nonzero(held & (kind == one))) or one == Kind.PROBABLE
+        }
     note = f"{np.count_nonzero(held):,} of the {count(seen, 'edge')} seen {rule}."
-    key = ARROWHEAD
     if not seen:
         note = "No replicate has any edge. More rows, or a less strict score or test, may find some."
     if replicate is not None:
@@ -117,7 +155,10 @@ def network(
         )
         shown, kind[held & ~true], kind[true & ~held] = held | true, Kind.FALSE, Kind.MISSED
         false, missed = np.count_nonzero(held & ~true), np.count_nonzero(true & ~held)
-        legend = {Kind.FALSE: f"False ({false:,})", Kind.MISSED: f"Missed ({missed:,})"}
+        legend = (legend if more else {}) | {
+            Kind.FALSE: f"False ({false:,})",
+            Kind.MISSED: f"Missed ({missed:,})",
+        }
     lower, upper = wilson(s.counts, s.m)
     arrow = np.where(held, arrow, 0)
     columns = {
@@ -128,7 +169,9 @@ def network(
         "arrow": arrow,
         "kind": kind,
     }
-    return dataclasses.replace(_scene(ensemble, where, shown, selection, columns, legend, note), key=key)
+    return dataclasses.replace(
+        _scene(ensemble, where, shown, selection, columns | more, legend, note), key=key
+    )
 
 
 def difference(

@@ -1,6 +1,7 @@
 """The dashboard, and each of its views for use alone.
 
-A view takes an `Ensemble`, or another view, with which it then shares its ensemble, selection and threshold.
+A view takes an `Ensemble` or an `Assessment`; or another view, whose result, selection and threshold it
+then shares.
 
 >>> import bnvar
 >>> network = Network(bnvar.Ensemble.from_graphs([[("a", "b")], [("b", "c")]]))
@@ -10,6 +11,7 @@ A view takes an `Ensemble`, or another view, with which it then shares its ensem
 [('a', 'b')]
 """
 
+from bnvar.widgets._assessed import Calibration, Replication
 from bnvar.widgets._bounds import Bounds
 from bnvar.widgets._comparison import Comparison
 from bnvar.widgets._controls import Controls
@@ -25,6 +27,7 @@ from bnvar.widgets._spectrum import Spectrum
 
 __all__ = [
     "Bounds",
+    "Calibration",
     "Comparison",
     "Controls",
     "Convergence",
@@ -33,6 +36,7 @@ __all__ = [
     "Data",
     "Headline",
     "Network",
+    "Replication",
     "Spectrum",
     "Test",
     "TwoEdgeLab",

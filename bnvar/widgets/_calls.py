@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import dataclasses
 import filecmp
 import itertools
 import os
@@ -10,18 +11,24 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 import bnvar
 from bnvar._data import Dataset
+from bnvar._drivers.assessing import REPLICATES
+from bnvar._drivers.calibrating import FEWEST_REPLICATES
+from bnvar._drivers.recommending import RESAMPLING, recommended_learner
 from bnvar._model.pgmpy import to_pgmpy
+from bnvar._results.assessment import Assessment
 from bnvar._results.comparison import Comparison, members
+from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
+from bnvar._running.resampling import RESAMPLINGS
 from bnvar._running.source import Source
 from bnvar.learners._base import LEARNERS, Learner
 from bnvar.learners._foreign import Estimator, Function
 from bnvar.widgets import _notebook
+from bnvar.widgets._assessor import FDR
 from bnvar.widgets._state import State
 from bnvar.widgets._table import EXAMPLE_ROWS, Table
 
@@ -29,19 +36,50 @@ from bnvar.widgets._table import EXAMPLE_ROWS, Table
 class Call:
     """`code` is an expression for the comparison, if one is given, or else for the state's ensemble.
 
-    What has no name in the notebook is given one, and an upload is copied beside it: `notes` say so.
+    With `assessed`, it is for the ensemble's assessment, if there is one. What has no name in the notebook is
+    given one, and an upload is copied beside it: `notes` say so.
     """
 
-    def __init__(self, state: State, comparison: Comparison | None = None) -> None:
+    def __init__(self, state: State, comparison: Comparison | None = None, assessed: bool = False) -> None:
         self._state, self._variables = state, _notebook.variables()
         self.notes: list[str] = []
         with state._lock:
-            self.code = self._bootstrap() if comparison is None else self._compare(comparison)
+            if comparison is not None:
+                self.code = self._compare(comparison)
+            elif assessed and state.assessment is not None:
+                self.code = self._assess(state.assessment)
+            else:
+                self.code = f"{short}.ensemble" if (short := self._assess_table()) else self._bootstrap()
 
     @property
     def cell(self) -> str:
         imported = self._variables is None or self._variables.get("bnvar") is bnvar
         return self.code if imported else f"import bnvar\n{self.code}"
+
+    def _assess(self, found: Assessment) -> str:
+        opened = self._state._opened
+        if opened and isinstance(opened.result, Assessment) and opened.result._findings is found._findings:
+            return self._result(opened.result)
+        fdr = f", fdr={found.fdr}" * (found.fdr != FDR)
+        return self._assess_table(fdr) or f"bnvar.assess({self._bootstrap()}{fdr})"
+
+    def _assess_table(self, more: str = "") -> str | None:
+        """The short call, where the table was read and resampled as `assess` itself does."""
+        table, shown = self._state._table, self._state.ensemble
+        if not (
+            table and table.suited and self._state._request and shown and len(shown) >= FEWEST_REPLICATES
+        ):
+            return None
+        settings, source = shown.settings, self._state._request.source
+        usual = RESAMPLING, RESAMPLINGS[RESAMPLING].default_size(source.rows)
+        if (settings.resampling, settings.sample_size) != usual or contents(shown).source is not source:
+            return None
+        recommended = settings.learner == recommended_learner(source.columns, source.rows)
+        learner = "" if recommended else f", learner={self._learner(settings.learner)}"
+        replicates = f", replicates={len(shown)}" * (len(shown) != REPLICATES)
+        keep = {"missing": "keep"} if table.options and not isinstance(table.origin, Dataset) else {}
+        data = self._spelled(table, [keep | table.options], suited=True)
+        return f"bnvar.assess({data}{learner}{replicates}{more}, seed={settings.seed})"
 
     def _bootstrap(self) -> str:
         request, shown, session = self._state._request, self._state.ensemble, self._state._session
@@ -52,14 +90,16 @@ class Call:
             settings, replicates = request.settings(), request.replicates
         else:
             settings, replicates = shown.settings, len(shown)
+        if (data := self._data(request.source)) is None:
+            return self._result(shown) if shown else ""
         learner = self._learner(settings.learner or request.learner)
         return (
-            f"bnvar.bootstrap({self._data(request.source)}, {learner}, "
+            f"bnvar.bootstrap({data}, {learner}, "
             f"replicates={replicates}, sample_size={settings.sample_size}, {self._draws(settings)})"
         )
 
     def _compare(self, comparison: Comparison) -> str:
-        if (request := self._state._request) is None:
+        if (request := self._state._request) is None or (data := self._data(request.source)) is None:
             return self._result(comparison)
         ensembles: dict[Any, Any] = {label: one for (label, _), one in members(comparison).items()}
         learners = ", ".join(
@@ -67,7 +107,7 @@ class Call:
         )
         first = ensembles[comparison.labels[0]]
         return (
-            f"bnvar.compare({self._data(request.source)}, {{{learners}}}, replicates={len(first)}, "
+            f"bnvar.compare({data}, {{{learners}}}, replicates={len(first)}, "
             f"sample_sizes={comparison.sample_sizes}, {self._truth()}{self._draws(first.settings)})"
         )
 
@@ -89,12 +129,14 @@ class Call:
         arcs = list(getattr(truth, "edges", truth))
         return f"truth={repr(arcs) if _literal(arcs) else self._name(truth, 'truth')}, "
 
-    def _result(self, result: Ensemble | Comparison) -> str:
+    def _result(self, result: Ensemble | Assessment | Comparison) -> str:
         role, opened = type(result).__name__.lower(), self._state._opened
         if opened is None:
             return self._name(result, role)
         held = members(opened.result) if isinstance(opened.result, Comparison) else {}
         index = "".join(f"[{key!r}]" for key, member in held.items() if member is result)
+        if isinstance(opened.result, Assessment) and opened.result.ensemble is result:
+            index = ".ensemble"
         if not index and opened.result is not result:
             return self._name(result, role)
         if opened.path is None:
@@ -113,14 +155,24 @@ class Call:
         known = self._variables is None or self._variables.get(kind.__name__) is kind
         return repr(learner) if known else self._name(learner, "learner")
 
-    def _data(self, source: Source) -> str:
+    def _data(self, source: Source) -> str | None:
         table = self._state._table
         if source.table is None:
             return "None"
         if table is None:
             return self._lost_data(source)
-        if not (_literal(table.options) and _gives(table, source)):  # it has changed since it was read
+        tried = [table.options]
+        if table.suited:  # what was chosen for the user has to be spelled out
+            kept = {"missing": "keep"} | table.options
+            tried += [kept, kept | {"ordinal": True}, kept | {"ordinal": table.ordinal}]
+        return self._spelled(table, tried, suited=False)
+
+    def _spelled(self, table: Table, tried: list[dict[str, Any]], suited: bool) -> str:
+        """With the first of these options that give its cells. None does if it has changed since."""
+        readings = (dataclasses.replace(table, options=one, suited=suited) for one in tried if _literal(one))
+        if (found := next((one for one in readings if _gives(one, table.source)), None)) is None:
             return self._name(table.dataset, "data")
+        table = found
         if table.example:
             origin = f"bnvar.examples.sample({table.example!r}, rows={EXAMPLE_ROWS}, seed=0)"
         elif table.path:
@@ -130,15 +182,15 @@ class Call:
         options = "".join(f", {name}={value!r}" for name, value in table.options.items())
         return f"bnvar.Dataset({origin}{options})" if options else origin
 
-    def _lost_data(self, source: Source) -> str:
+    def _lost_data(self, source: Source) -> str | None:
         """An ensemble holds its table's cells, but not the object that they came from."""
-        columns = source.columns
-        for name, held in list((self._variables or {}).items()):
+        if self._variables is None:
+            return "data"
+        for name, held in list(self._variables.items()):
             alike = isinstance(held, pd.DataFrame | Dataset) and len(held) == source.rows
             if alike and not name.startswith("_") and _gives(Table(held, name), source):
                 return name
-        frame = source.require_table().frame(slice(None), np.arange(len(columns)))
-        return self._name(Table(frame, "").read(continuous=columns.named(columns.continuous)).dataset, "data")
+        return None
 
     def _name(self, value: Any, role: str, usual: str | None = None) -> str:
         """Outside a notebook there are no variables to look in, so it gets the usual name."""
@@ -168,7 +220,7 @@ class Call:
         return repr(copy.name)
 
 
-def _gives(table: Table, source: Source) -> bool:
+def _gives(table: Table, source: Any) -> bool:
     found = table.read(**table.options).source
     return found is not None and found.require_table().fingerprint() == source.require_table().fingerprint()
 

@@ -48,6 +48,7 @@ class Choice:
     options: dict[tuple[str, Any], Any] = field(default_factory=dict)
     rules: tuple[Rule, ...] = ()
     tiers: dict[Hashable, int] = field(default_factory=dict)
+    recommended: bool = False  # then `bare` is chosen anew for each table
 
     @classmethod
     def of(cls, learner: Learner) -> Choice:
@@ -64,14 +65,13 @@ class Choice:
         tiers = {node: t for t, nodes in enumerate(getattr(learner, "tiers", ())) for node in nodes}
         return cls(_with(learner, defaults | blank), chosen, tuple(rules), tiers)
 
-    def switched(self, bare: Learner) -> Choice:
-        return dataclasses.replace(self, bare=bare)
+    def switched(self, bare: Learner, recommended: bool = False) -> Choice:
+        return dataclasses.replace(self, bare=bare, recommended=recommended)
 
     def with_option(self, name: str, default: Any, value: Any) -> Choice:
+        """A `value` of None takes the option back."""
         others = {key: held for key, held in self.options.items() if key != (name, default)}
-        return dataclasses.replace(
-            self, options=others | ({} if value == default else {(name, default): value})
-        )
+        return dataclasses.replace(self, options=others | ({} if value is None else {(name, default): value}))
 
     def with_rule(self, rule: Rule) -> Choice:
         """It takes the place of any other about the same two nodes."""
@@ -113,7 +113,8 @@ class Choice:
         """Each thing chosen, in words and as options of this learner: none, if it has no such option."""
         own = options_of(learner).items()
         for (name, default), value in self.options.items():
-            yield f"{name.replace('_', ' ')} {value}", {name: value} if (name, default) in own else {}
+            if (name, default) in own or value != default:
+                yield f"{name.replace('_', ' ')} {value}", {name: value} if (name, default) in own else {}
         placed = {node: tier for node, tier in self.tiers.items() if node in present}
         if tiers := [[node for node in placed if placed[node] == t] for t in sorted({*placed.values()})]:
             yield "the tiers", {"tiers": tiers} if hasattr(learner, "tiers") else {}

@@ -248,7 +248,9 @@ class SampleSizes(Comparison):
     """The dashboard's comparison of one learner with itself."""
 
     _title = "Sample size"
-    _guide = "If variability still falls at the right, more rows would help. Repeated rows can make it rise."
+    _guide = (
+        "How much resamples of each size differ. Resamples share rows, so they are no repeats of the study."
+    )
     _of_learners = False
 
 

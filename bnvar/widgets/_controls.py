@@ -10,11 +10,13 @@ from typing import Any
 import ipywidgets as w
 
 from bnvar import _limits
+from bnvar._results.assessment import Assessment
 from bnvar._results.ensemble import Ensemble
 from bnvar._running.resampling import RESAMPLINGS
 from bnvar.learners._base import LEARNERS, Learner
 from bnvar.plot._captions import caption
 from bnvar.plot._figures import Panel, written
+from bnvar.plot._scenes import ensemble_of
 from bnvar.widgets import _parts, _request
 from bnvar.widgets._calls import Call
 from bnvar.widgets._choice import options_of
@@ -24,6 +26,7 @@ from bnvar.widgets._state import State
 from bnvar.widgets._table import first_table
 from bnvar.widgets._view import View
 
+_RECOMMENDED = "Recommended"
 _COMPILING = "Compiling the learner. This happens once for each installation, and takes some seconds."
 
 
@@ -48,14 +51,14 @@ class Controls(View):
     def __init__(
         self, source: Any = None, *, model: Any = None, blocking: bool | None = None, **settings: Any
     ) -> None:
-        from_result = isinstance(source, State | View | Ensemble)
+        from_result = isinstance(source, State | View | Ensemble | Assessment)
         super().__init__(source if from_result else None, blocking=blocking)
         if not from_result:
             self.state._table = first_table(source, model)
         self._session = session = Session(self.state)
         self._workers.append(session.worker)
         self._own: Learner | None = None  # the user's, which no catalogue lists
-        self._call: Callable[[], Call] = partial(Call, self.state)  # a dashboard's depends on its tab
+        self._call: Callable[..., Call] = partial(Call, self.state)  # a dashboard's depends on its tab
         self._lay_out()
         session.observe(lambda _: self._mirror(), "revision")
         session.observe(lambda _: self._report(), "progress")
@@ -114,7 +117,7 @@ class Controls(View):
             raise ValueError(
                 "ensemble must be an Ensemble, not None. To stop the work, call cancel() or close()."
             )
-        self._session.adopt(ensemble)
+        self._session.adopt(ensemble_of(ensemble))
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -144,8 +147,11 @@ class Controls(View):
         self._session.update(**{name: value})
 
     def _choose_learner(self, name: str) -> None:
+        choice = self._session.choice
+        if name == _RECOMMENDED:
+            return self._session.choose(choice.switched(choice.bare, recommended=True))
         bare = self._own if self._own and name == self._own.name else LEARNERS[name]()
-        self._session.choose(self._session.choice.switched(bare))
+        self._session.choose(choice.switched(bare))
 
     def _choose_criterion(self, option: str, name: str) -> None:
         default = options_of(self.state._request.learner)[option]
@@ -156,7 +162,7 @@ class Controls(View):
         self._knowledge._wake(unfolded)
 
     def _copy_code(self) -> None:
-        call = self._call()
+        call = self._call(assessed=True)
         shown = f'<pre class="bnvar-code">{escape(call.cell)}</pre>{_parts.texts(call.notes)}'
         self._code.value = "" if self._code.value == shown else shown
         self._outlet.copy(call.cell)
@@ -194,11 +200,11 @@ class Controls(View):
         chosen = self._session.choice.bare
         if LEARNERS.get(chosen.name) is not type(chosen):
             self._own = chosen
-        titles = {name: LEARNERS[name].title for name in _request.suited(kind)}
+        titles = {_RECOMMENDED: _RECOMMENDED} if self.state._recommended else {}
+        titles |= {name: LEARNERS[name].title for name in _request.suited(kind)}
+        current = _RECOMMENDED if self._session.choice.recommended else learner.name
         own = {self._own.name: self._own.label} if self._own and kind in self._own.kinds else {}
-        _parts.offer(
-            self._learner, [(title, name) for name, title in (own | titles | own).items()], learner.name
-        )
+        _parts.offer(self._learner, [(title, name) for name, title in (own | titles | own).items()], current)
         for option, menu in self._criteria.items():
             _parts.show(menu, offered := option in options_of(learner))
             if offered:

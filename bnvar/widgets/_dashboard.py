@@ -16,11 +16,14 @@ from bnvar._drivers.loading import load
 from bnvar._edges.pairs import Pairs
 from bnvar._graphs import to_networkx
 from bnvar._results import comparison
+from bnvar._results.assessment import Assessment
 from bnvar._results.comparison import named
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
 from bnvar.plot._figures import Panel, compose
 from bnvar.widgets import _exports, _parts
+from bnvar.widgets._assessed import Calibration, Replication
+from bnvar.widgets._assessor import Assessor
 from bnvar.widgets._bounds import Bounds
 from bnvar.widgets._calls import Call
 from bnvar.widgets._comparison import Comparison, SampleSizes
@@ -39,8 +42,9 @@ from bnvar.widgets._view import View
 
 TABS: dict[str, tuple[str, list[Callable[[Any], View]]]] = {
     "edges": ("Which edges can I trust?", [Network, partial(Covariance, most=15)]),
+    "calibration": ("How sure?", [Calibration]),
     "together": ("Which move together?", [Covariance, Bounds, Spectrum]),
-    "enough": ("Do I have enough data?", [SampleSizes, Convergence]),
+    "enough": ("Do I have enough data?", [Replication, SampleSizes, Convergence]),
     "learners": ("Which learner is steadier?", [Comparison]),
     "chance": ("Just coin flips?", [Test]),
     "lab": ("Two-edge lab", [TwoEdgeLab]),
@@ -48,7 +52,7 @@ TABS: dict[str, tuple[str, list[Callable[[Any], View]]]] = {
 }
 
 
-_OF_ONE_ENSEMBLE = ("edges", "together", "enough", "chance")
+_OF_ONE_ENSEMBLE = ("edges", "calibration", "together", "enough", "chance")
 
 
 class Dashboard(View):
@@ -56,8 +60,14 @@ class Dashboard(View):
 
     Parameters
     ----------
-    source : table, Ensemble, Comparison or path, optional
+    source : table, Ensemble, Assessment, Comparison or path, optional
         Anything that `bnvar.Dataset` takes, a result, or a `.bnvar` file. By default an example.
+    recommended : bool
+        Read and resample each table, and learn from it, as `bnvar.assess` does. Otherwise the defaults are
+        those of `bnvar.bootstrap`.
+    assess : bool, optional
+        Whether each ensemble is assessed without being asked. By default it is, unless its learner is
+        written in Python.
     truth : graph or list of arcs, optional
         The true network, to mark false and missed edges.
     threshold : float, optional
@@ -77,22 +87,25 @@ class Dashboard(View):
         self,
         source: Any = None,
         *,
+        recommended: bool = False,
+        assess: bool | None = None,
         truth: Any = None,
         threshold: float | None = None,
         model: Any = None,
         blocking: bool | None = None,
         **settings: Any,
     ) -> None:
-        opened = Opened(source) if isinstance(source, Ensemble | comparison.Comparison) else None
+        opened = Opened(source) if isinstance(source, Ensemble | Assessment | comparison.Comparison) else None
         if is_saved_result(source):
             opened = Opened(load(source), os.fspath(source))
-        table = None if opened else first_table(source, model)
+        table = None if opened else first_table(source, model, recommended)
         super().__init__(opened and foremost(opened.result), blocking=blocking)
-        self.state._table, self.state._opened = table, opened
+        self.state._table, self.state._opened, self.state._recommended = table, opened, recommended
         self._views: dict[str, list[View]] = {}
         self._tabs: dict[str, w.Widget] = {}
         try:
             self._start(truth, threshold, settings)
+            Assessor(self.state, assess)
         except BaseException:
             self.close()
             raise
@@ -125,8 +138,11 @@ class Dashboard(View):
                 ("csv", "Edges (CSV)", "The table of all edges seen"),
                 ("graphml", "Graph (GraphML)", "The network as it is drawn"),
                 ("bnvar", "Ensemble (.bnvar)", "Every replicate, to open again"),
+                ("assessment", "Assessment (.bnvar)", "The replicates and all that the assessment found"),
             )
         ]
+        self._save_assessment = downloads[-1]
+        self._save_assessment.disabled = True
         footer = _parts.classed(_parts.tools(w.HTML(_parts.text("Download")), *downloads), "tight")
         self._build(
             self._which, self._controls, self._notice, self._headline, self._questions, self._slot, footer
@@ -137,9 +153,9 @@ class Dashboard(View):
         assert self._given is not None
         self.ensemble = named(self._given)[i][1]
 
-    def _call(self) -> Call:
+    def _call(self, assessed: bool = False) -> Call:
         result = self._result()
-        return Call(self.state, result if isinstance(result, comparison.Comparison) else None)
+        return Call(self.state, result if isinstance(result, comparison.Comparison) else None, assessed)
 
     @property
     def ensemble(self) -> Ensemble | None:
@@ -151,8 +167,16 @@ class Dashboard(View):
         self._controls.ensemble = ensemble
 
     @property
+    def assessment(self) -> Assessment | None:
+        """That of the ensemble on the screen. It waits for one that is under way."""
+        if self.comm is not None:
+            self._controls.wait()
+            self.state._assessor.worker.wait()
+        return self.state.assessment
+
+    @property
     def tab(self) -> str:
-        """One of "edges", "together", "enough", "learners", "chance", "lab" and "data"."""
+        """One of "edges", "calibration", "together", "enough", "learners", "chance", "lab" and "data"."""
         return self._questions.value
 
     @tab.setter
@@ -173,7 +197,7 @@ class Dashboard(View):
 
     @property
     def code(self) -> str:
-        """The Python call that gives what the open tab shows: `bootstrap`, or `compare` on its tabs."""
+        """The Python call for the ensemble on the screen or, on a tab that compares, the comparison."""
         return self._controls.code
 
     def update(self, **settings: Any) -> None:
@@ -191,14 +215,16 @@ class Dashboard(View):
         self._controls.cancel()
 
     def wait(self, timeout: float | None = None) -> bool:
-        """Wait until the run and the open tab's work are done, and return whether they are.
+        """Wait until the run, its assessment and the open tab's work are done, and return whether they are.
 
         Parameters
         ----------
         timeout : float, optional
             The most seconds to wait for each. By default there is no limit.
         """
-        return self.comm is None or all(view.wait(timeout) for view in (self._controls, *self.views))
+        if self.comm is None:
+            return True
+        return all(part.wait(timeout) for part in (self._controls, self.state._assessor.worker, *self.views))
 
     def _open(self, key: str) -> None:
         with self.state._lock:
@@ -224,7 +250,15 @@ class Dashboard(View):
         if change["name"] in ("ensemble", "busy"):
             _parts.show(self._headline, self.state.ensemble)
             self._tell(None)
-        self._retake()
+        if change["name"] == "assessment":
+            self._save_assessment.disabled = change["new"] is None
+        if change["name"] != "_pending":
+            self._retake()
+
+    def _stop(self) -> None:
+        super()._stop()
+        if self.state._assessor:
+            self.state._assessor.close()
 
     def _draw(self) -> None:
         table = self.state._table
@@ -248,12 +282,15 @@ class Dashboard(View):
         with self.state._lock:
             panels, shown = self._panels(), self.state.ensemble
             size = (6.4, 4.8) if self.tab == "edges" else self.views[0]._panel_size
-            heading = shown.variability().headline if shown and self.tab in _OF_ONE_ENSEMBLE else None
+            heading = None
+            if shown and self.tab in _OF_ONE_ENSEMBLE:
+                heading = (self.state.assessment or shown.variability()).headline
             result = self._result()
         return compose(panels, size=size, heading=heading, of=result) if panels else None
 
     def _result(self) -> Any:
-        return self.views[0]._result()
+        compared = [view for view in self.views if isinstance(view, Comparison)]
+        return (compared or self.views)[0]._result()
 
     def _download(self, kind: str) -> None:
         ensemble = self.state.ensemble
@@ -262,21 +299,32 @@ class Dashboard(View):
         elif ensemble is None:
             raise ValueError("There are no networks to download yet.")
         elif kind == "csv":
-            name, content = "edges", _exports.edge_table(ensemble)
+            name, content = "edges", _exports.edge_table(self.state._shown)
         elif kind == "graphml":
-            name, content = "network", _exports.graphml(ensemble, self.threshold, self.state.replicate)
+            name, content = (
+                "network",
+                _exports.graphml(self.state._shown, self.threshold, self.state.replicate),
+            )
+        elif kind == "assessment":
+            name, kind, content = kind, "bnvar", _exports.saved(self.state._shown)
         else:
             name, content = "ensemble", _exports.saved(ensemble)
         self._outlet.download(f"bnvar-{name}.{kind}", content)
 
 
 def explore(data_or_result: Any = None, **settings: Any) -> Dashboard:
-    """The linked dashboard for a table, an `Ensemble`, a `Comparison` or a `.bnvar` file.
+    """The linked dashboard for a table, a result or a `.bnvar` file.
 
     Parameters
     ----------
-    data_or_result : table, Ensemble, Comparison or path, optional
+    data_or_result : table, Ensemble, Assessment, Comparison or path, optional
         Anything that `bnvar.Dataset` takes, a result, or a `.bnvar` file. By default an example.
+    recommended : bool
+        Read and resample each table, and learn from it, as `bnvar.assess` does. Otherwise the defaults are
+        those of `bnvar.bootstrap`.
+    assess : bool, optional
+        Whether each ensemble is assessed without being asked. By default it is, unless its learner is
+        written in Python.
     truth : graph or list of arcs, optional
         The true network, to mark false and missed edges.
     threshold : float, optional

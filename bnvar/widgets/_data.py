@@ -7,12 +7,12 @@ from typing import Any
 
 import ipywidgets as w
 
-from bnvar._data import Dataset
+from bnvar._data import Dataset, record
 from bnvar._display import count
 from bnvar._errors import listing
 from bnvar.plot._figures import Panel, written
 from bnvar.widgets import _parts
-from bnvar.widgets._data_options import MENUS, ROLES
+from bnvar.widgets._data_options import FIELDS, MENUS, ROLES, named, read_list, with_role, without
 from bnvar.widgets._state import State
 from bnvar.widgets._table import Table, first_table
 from bnvar.widgets._upload import Upload
@@ -49,9 +49,15 @@ class Data(View):
             name: self._when(w.Dropdown(description=menu.label), partial(self._set, name))
             for name, menu in MENUS.items()
         }
+        self._fields = {
+            name: self._when(w.Text(description=label, continuous_update=False), partial(self._type, name))
+            for name, label in FIELDS.items()
+        }
         self._reset = self._button("Reset", lambda: self._reread({}), "Read the table as it was found")
         self._roles = _parts.tight(self._column, self._role)
-        self._corrections = _parts.tools(self._roles, *self._menus.values(), self._reset)
+        self._corrections = _parts.tools(
+            self._roles, *self._menus.values(), *self._fields.values(), self._reset
+        )
         self._summary, self._columns, self._upload = w.HTML(), w.HTML(), Upload(self.state)
         self._upload._wake(True)
         self._build(self._upload, self._summary, self._corrections, self._columns)
@@ -63,21 +69,24 @@ class Data(View):
         return table.dataset if table and not table.error else None
 
     def _set(self, name: str, index: int) -> None:
-        table, menu = self.state._table, MENUS[name]
-        others = {option: value for option, value in table.options.items() if option != name}
-        self._reread(others | ({name: [*menu.fixed, *menu.found(table)][index][1]} if index else {}))
+        self._put(name, MENUS[name].choices(self.state._table)[index][1], default=not index)
+
+    def _type(self, name: str, typed: str) -> None:
+        self._put(name, values := read_list(typed), default=not values)
+
+    def _put(self, name: str, value: Any, default: bool) -> None:
+        others = {option: held for option, held in self.state._table.options.items() if option != name}
+        self._reread(others if default else others | {name: value})
 
     def _set_role(self, role: str) -> None:
         table = self.state._table
-        label = table.labels[self._column.value]
-        others = {option: [c for c in table.options.get(option, []) if c != label] for option in ROLES}
-        self._reread(table.options | {o: named + [label] * (o == role) for o, named in others.items()})
+        self._reread(with_role(table, table.labels[self._column.value], role))
 
     def _reread(self, options: dict[str, Any]) -> None:
-        table = self.state._table.read(**{name: value for name, value in options.items() if value != []})
-        named = [label for option in ROLES for label in options.get(option, [])]
-        if table.labels and (gone := [label for label in named if label not in table.labels]):
-            self._reread(options | {o: [c for c in options.get(o, []) if c not in gone] for o in ROLES})
+        table = self.state._table.read(**options)
+        chosen = [label for role in ROLES for label in named(options, role)]
+        if table.labels and (gone := [label for label in chosen if label not in table.labels]):
+            self._reread(without(options, gone))
             note = f"What was chosen for {listing(gone)} is undone, as the table now has no such column."
             self._message.value = _parts.text(note, "warning")
         else:
@@ -97,7 +106,11 @@ class Data(View):
         if table.error:
             self._summary.value = _parts.failure(table.error)
         else:
-            self._summary.value = _parts.text(self._size(), "lead") + _parts.warnings(table.notes)
+            self._summary.value = (
+                _parts.text(self._size(), "lead")
+                + _parts.text(" ".join(record.sentences(table.dataset._record)))
+                + _parts.warnings(table.notes)
+            )
         self._summary.value += _parts.text(_PREPARED) * isinstance(table.origin, Dataset)
         rows, header = self._rows(), ["Column", "Kind", "Levels", "Values", "Missing cells", "Note"]
         self._columns.value = _parts.table(header, rows) if rows else ""
@@ -108,13 +121,15 @@ class Data(View):
         if labels:
             chosen = min(self._column.value or 0, len(labels) - 1)
             _parts.offer(self._column, [(str(label), i) for i, label in enumerate(labels)], chosen)
-            self._role.value = next((o for o in ROLES if labels[chosen] in table.options.get(o, ())), "")
+            self._role.value = next((r for r in ROLES if labels[chosen] in named(table.options, r)), "")
         for name, menu in MENUS.items():
-            _parts.show(self._menus[name], applies := menu.applies(table))
+            _parts.show(self._menus[name], applies := name in table.options or menu.applies(table))
             if applies:
-                words, values = zip(*menu.fixed, *menu.found(table), strict=True)
+                words, values = zip(*menu.choices(table), strict=True)
                 index = values.index(table.options.get(name, values[0]))
                 _parts.offer(self._menus[name], [(word, i) for i, word in enumerate(words)], index)
+        for name, field in self._fields.items():
+            field.value = ", ".join(map(str, table.options.get(name, ())))
         self._reset.disabled = not table.options
 
     def _size(self) -> str:

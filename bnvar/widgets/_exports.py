@@ -11,6 +11,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from bnvar._formats import graphs
+from bnvar._results.assessment import Assessment
 from bnvar._results.comparison import Comparison
 from bnvar._results.ensemble import Ensemble
 from bnvar.plot import _scenes
@@ -19,11 +20,9 @@ from bnvar.plot._captions import caption
 _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
 
 
-def edge_table(ensemble: Ensemble) -> bytes:
+def edge_table(result: Ensemble | Assessment) -> bytes:
     """The edges seen, as CSV."""
-    table = (
-        ensemble.edges().query("probability > 0").sort_values("probability", ascending=False, kind="stable")
-    )
+    table = result.edges().query("probability > 0").sort_values("probability", ascending=False, kind="stable")
     return _csv(table, ["source", "target"])
 
 
@@ -39,18 +38,20 @@ def _csv(table: pd.DataFrame, labels: list[Any]) -> bytes:
     return table.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")  # Excel needs the mark
 
 
-def graphml(ensemble: Ensemble, threshold: float, replicate: int | None = None) -> bytes:
+def graphml(result: Ensemble | Assessment, threshold: float, replicate: int | None = None) -> bytes:
     """The network that the screen shows."""
-    graph = _scenes.graph(ensemble, threshold, replicate)
+    graph = _scenes.graph(result, threshold, replicate)
     which = (
-        f"Threshold {threshold:g}. {_scenes.ARROWHEAD}" if replicate is None else f"Replicate {replicate}."
+        f"Threshold {threshold:g}. {_scenes.arrowhead(result)}"
+        if replicate is None
+        else f"Replicate {replicate}."
     )
     undirected = "An edge with no arrowhead is two opposite arcs."
-    graph.graph["description"] = " ".join([*caption(ensemble), which, undirected])
+    graph.graph["description"] = " ".join([*caption(result), which, undirected])
     return graphs.graphml(graph).content
 
 
-def saved(result: Ensemble | Comparison) -> bytes:
+def saved(result: Ensemble | Assessment | Comparison) -> bytes:
     with TemporaryDirectory() as folder:
         result.save(path := Path(folder, "result.bnvar"))
         return path.read_bytes()

@@ -1,4 +1,4 @@
-"""The variability in one sentence and three measures."""
+"""The answer in one sentence, and the three measures."""
 
 from __future__ import annotations
 
@@ -11,51 +11,62 @@ from bnvar._display import figure, span
 from bnvar._results.variability import MONTE_CARLO, Measure
 from bnvar.plot._figures import Panel, written
 from bnvar.widgets import _parts
+from bnvar.widgets._assessed import Waiting
 from bnvar.widgets._view import View
 
 
 class Headline(View):
-    """How much two networks differ, and the three measures with their intervals.
+    """How many edges can be trusted, if that is known; how much two networks differ; and the three measures.
 
     Parameters
     ----------
-    source : Ensemble or view, optional
+    source : Ensemble, Assessment or view, optional
         What to show, or a view whose ensemble, selection and threshold to share.
     """
 
-    _panel_size = (8, 1.6)
+    _follows, _panel_size = ("ensemble", "assessment"), (8, 1.6)
 
     def __init__(self, source: Any = None) -> None:
         super().__init__(source)
-        self._html = w.HTML()
-        self._build(self._html)
+        self._words, self._cards = w.HTML(), w.HTML()
+        self._build(self._words, Waiting(self.state), self._cards)
 
     def _draw(self) -> None:
-        v = self.state.ensemble.variability()
+        v, found = self.state.ensemble.variability(), self.state.assessment
+        if found is None:
+            self._words.value = _parts.text(v.headline, "headline bnvar-spread")
+        else:
+            self._words.value = (
+                _parts.text(found.headline, "headline")
+                + _parts.text(v.headline, "note bnvar-spread")
+                + _parts.warnings(found.warnings[len(found.ensemble.warnings) :])
+            )
         cards = "".join(_card(measure) for measure in (v.total, v.generalized, v.frobenius))
-        self._html.value = f'{_parts.text(v.headline, "headline")}<div class="bnvar-measures">{cards}</div>'
+        self._cards.value = f'<div class="bnvar-measures">{cards}</div>'
 
     def _panels(self) -> list[Panel]:
-        v = self.state.ensemble.variability()
-        lines = [f"{m.name}: {figure(m.value)}. {_detail(m)}" for m in (v.total, v.generalized, v.frobenius)]
-        return [written(v.headline, lines)]
+        v, found = self.state.ensemble.variability(), self.state.assessment
+        lines = [
+            f"{m.name}: {figure(m.normalized)}. {_detail(m)}" for m in (v.total, v.generalized, v.frobenius)
+        ]
+        return [written(found.headline, [v.headline, *lines]) if found else written(v.headline, lines)]
 
 
 def _detail(measure: Measure) -> str:
     if measure.reason:
         return "Exactly 0, since Σ is singular"
-    if measure.interval is None:
+    if measure.normalized_interval is None:
         return "No interval from one replicate"
-    return f"95%: {span(measure.interval)}; normalized {measure.normalized:.2g}"
+    return f"On a scale of 0 to 1; 95%: {span(measure.normalized_interval)}"
 
 
 def _card(measure: Measure) -> str:
     more = (
-        f"{measure.meaning} Normalized, from 0 (all networks alike) to 1 (coin flips), it is "
-        f"{figure(measure.normalized)}. {measure.reason or MONTE_CARLO}"
+        f"{measure.meaning} It is shown normalized, from 0 (all networks alike) to 1 (coin flips); in its "
+        f"own units it is {figure(measure.value)}. {measure.reason or MONTE_CARLO}"
     )
     return (
         f'<details class="bnvar-measure"><summary title="{escape(measure.meaning)}">'
-        f"<b>{figure(measure.value)}</b><strong>{measure.name}</strong>"
+        f"<b>{figure(measure.normalized)}</b><strong>{measure.name}</strong>"
         f"<span>{escape(_detail(measure))}</span></summary><p>{escape(more)}</p></details>"
     )

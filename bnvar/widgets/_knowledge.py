@@ -80,7 +80,8 @@ class Knowledge(View):
                 text = w.Text(description=_wording.label(name), continuous_update=False)
                 self._fields[name] = self._when(text, partial(self._set_option, name))
             chosen = self._session.choice.options.get((name, default))
-            self._fields[name].placeholder = "not set" if default is None else str(default)
+            used = getattr(learner, name)
+            self._fields[name].placeholder = "not set" if used is None else str(used)
             self._fields[name].value = "" if chosen is None else str(chosen)
         self._options.children = [self._fields[name] for name in defaults]
 
@@ -100,11 +101,12 @@ class Knowledge(View):
 
     def _set_option(self, name: str, typed: str) -> None:
         learner = self.state._request.learner
-        default, value = options_of(learner)[name], typed.strip()
+        default = options_of(learner)[name]
+        value: Any = typed.strip()
         with contextlib.suppress(ValueError, SyntaxError):  # then it is a word
             value = ast.literal_eval(value)
-        value = default if value == "" else value
-        checked(learner, {name: value})
+        value = None if value == "" else value
+        checked(learner, {name: default if value is None else value})
         self._session.choose(self._session.choice.with_option(name, default, value))
 
     def _panels(self) -> list[Panel]:

@@ -27,7 +27,7 @@ class Covariance(View):
 
     Parameters
     ----------
-    source : Ensemble or view, optional
+    source : Ensemble, Assessment or view, optional
         What to show, or a view whose ensemble, selection and threshold to share.
     scale : {"covariance", "correlation", "share"}
         What the colour shows. "share" is the part of the Cauchy–Schwarz bound that a covariance uses.

@@ -6,10 +6,13 @@ from functools import partial
 from typing import Any
 
 import ipywidgets as w
+import numpy as np
 
 from bnvar._checks import whole
 from bnvar._display import count
+from bnvar._results.assessment import Assessment
 from bnvar._results.edge_sample import contents
+from bnvar._results.wording import percent
 from bnvar.plot import _scenes
 from bnvar.plot._captions import knowledge
 from bnvar.plot._drawing import draw_network
@@ -55,7 +58,7 @@ class Network(View):
 
     Parameters
     ----------
-    source : Ensemble or view, optional
+    source : Ensemble, Assessment or view, optional
         What to show, or a view whose ensemble, selection and threshold to share.
     threshold : float, optional
         Show the edges whose probability is above this; 0.2 at first.
@@ -64,8 +67,8 @@ class Network(View):
     """
 
     _title = "Network"
-    _guide = "Thick edges come back in most resamples. Hover for numbers, click to pick, drag to arrange."
-    _follows = ("ensemble", "selection", "threshold", "truth", "replicate", "_layouts")
+    _guide = "Thick edges come back in most resamples. Hover, click or drag."
+    _follows = ("ensemble", "assessment", "selection", "threshold", "truth", "replicate", "_layouts")
     _panel_size = (7.5, 5)
 
     def __init__(self, source: Any = None, *, threshold: float | None = None, truth: Any = None) -> None:
@@ -78,6 +81,7 @@ class Network(View):
                 contents(state.ensemble).pairs.truth(truth)
             state.truth = truth
         self._picture, self._note = NetworkPicture(state), w.HTML()
+        self._share = _parts.classed(w.HTML(), "share")
         self._level = w.FloatSlider(state.threshold, min=0, max=1, step=0.01, description="Threshold")
         self._number = w.IntSlider(0, max=0, description="Replicate")
         self._single = w.Checkbox(False, description="One replicate", indent=False)
@@ -86,7 +90,9 @@ class Network(View):
         self._when(self._number, partial(setattr, state, "replicate"))
         self._when(self._single, lambda on: setattr(state, "replicate", self._number.value if on else None))
         arrange = self._button("Arrange", state._rearrange, "Place the nodes afresh, for the edges now found")
-        controls = _parts.tools(self._level, self._number, self._single, self._when(self._overlay), arrange)
+        controls = _parts.tools(
+            self._level, self._share, self._number, self._single, self._when(self._overlay), arrange
+        )
         picked = PickedEdge(state)
         picked._wake(True)
         self._build(controls, self._picture, self._note, picked)
@@ -110,7 +116,7 @@ class Network(View):
         _parts.show(self._number, single)
         _parts.show(self._overlay, state.truth is not None)
         scene = _scenes.network(
-            state.ensemble,
+            state._shown,
             state._placed(),
             state.threshold,
             truth=state.truth if self._overlay.value else None,
@@ -123,8 +129,25 @@ class Network(View):
             for edge in state.selection[:3]
         )
         more = f" and {len(state.selection) - 3} more" if len(state.selection) > 3 else ""
-        words = [scene.note, *knowledge(state.ensemble), *[f"Picked: {picked}{more}."] * bool(picked)]
+        assessed = isinstance(state._shown, Assessment) and not single
+        self._share.value = _parts.text(_false_share(state.assessment, state.threshold) if assessed else "")
+        words = [
+            scene.note,
+            *[scene.key] * assessed,
+            *knowledge(state.ensemble),
+            *[f"Picked: {picked}{more}."] * bool(picked),
+        ]
         self._note.value = _parts.text(" ".join(words))
 
     def _panels(self) -> list[Panel]:
         return self._picture.panel(f"Edge probabilities in {count(len(self.state.ensemble), 'replicate')}")
+
+
+def _false_share(found: Assessment, threshold: float) -> str:
+    """Of the edges that the network shows at this threshold."""
+    p = contents(found.ensemble).moments.p
+    least = float(p[p > threshold].min(initial=1))
+    if np.isnan(share := found.false_share(least)):
+        return ""
+    too_low = least < found.calibration().threshold.min() and share < 0.995
+    return f"≈ {percent(share)} false{', or more' * bool(too_low)}"

@@ -28,7 +28,7 @@ class Test(View):
 
     Parameters
     ----------
-    source : Ensemble or view, optional
+    source : Ensemble, Assessment or view, optional
         What to show, or a view whose ensemble, selection and threshold to share.
     statistic : {"total", "generalized", "frobenius"}
         The measure to test.

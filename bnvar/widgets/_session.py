@@ -12,6 +12,7 @@ import traitlets as tl
 
 from bnvar._checks import seed_or_drawn
 from bnvar._display import count
+from bnvar._drivers.recommending import RESAMPLING, recommended_learner
 from bnvar._drivers.runs import Run, check_running, resume
 from bnvar._kernels.jit import compiling
 from bnvar._results.ensemble import Ensemble
@@ -66,7 +67,7 @@ class Session(tl.HasTraits):
         self.worker, self.untried = Worker(state, self._failed), True
         self._source: Source | None = None
         self._run: Run | None = None
-        self._aside: list[str] = []
+        self._aside: list[str] | None = []  # None until the learner is fitted to a table
         self._resized: list[str] = []
 
     def start(self, **settings: Any) -> None:
@@ -75,9 +76,18 @@ class Session(tl.HasTraits):
             self.adopt(self.state.ensemble, **settings)
         else:
             self._source = self.state._table and self.state._table.source
-            self.update(**settings)
+            self._begin(settings)
         self.state.observe(self._table_changed, "_table")
         self.state._session = self
+
+    def _begin(self, settings: dict[str, Any]) -> None:
+        table = self.state._table
+        if self.state._recommended and not (table and table.model):
+            self.wanted["resampling"] = RESAMPLING
+            if "learner" not in settings:
+                self.choice = self.choice.switched(self.choice.bare, recommended=True)
+                self._aside = None
+        self.update(**settings)
 
     def stop(self) -> None:
         self.worker.cancel()
@@ -147,6 +157,10 @@ class Session(tl.HasTraits):
             check_running(wanted["replicates"], wanted["workers"], None)
             resized = []
             if source is not None:
+                if choice.recommended and source.rows:
+                    choice = choice.switched(
+                        recommended_learner(source.columns, source.rows), recommended=True
+                    )
                 if aside is None:
                     wanted["learner"], aside = choice.fitted(source.columns)
                 if resize:
@@ -169,7 +183,7 @@ class Session(tl.HasTraits):
             self.state.busy,
             self._run.notes if self._run else self.whole.warnings if self.whole else (),
         )
-        notes = (*self._aside, *self._resized, *own)
+        notes = (*(self._aside or ()), *self._resized, *own)
         self.progress = Progress(done, self.wanted["replicates"], busy, busy and compiling(), seconds, notes)
 
     def _compute(self, request: Request) -> Task:

@@ -114,6 +114,7 @@ class Snapshot(Scripted):
             return
         picture = still(views)
         if timer is self._timer and self.comm is not None:  # or else the views changed meanwhile
-            self._handle.update(picture | live(self), raw=True)
+            if picture != self.picture:
+                self._handle.update(picture | live(self), raw=True)
             with self.hold_sync():
                 self.picture, self.stale = picture, False

@@ -20,7 +20,7 @@ class Spectrum(View):
 
     Parameters
     ----------
-    source : Ensemble or view, optional
+    source : Ensemble, Assessment or view, optional
         What to show, or a view whose ensemble, selection and threshold to share.
     """
 

@@ -13,6 +13,7 @@ import traitlets as tl
 
 from bnvar._checks import number
 from bnvar._edges.pairs import Edge, as_edges
+from bnvar._results.assessment import Assessment
 from bnvar._results.comparison import Comparison, members
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
@@ -27,6 +28,7 @@ class State(tl.HasTraits):
     """`observe` any of these to follow the screen. Changes may come from a background thread."""
 
     ensemble = tl.Any(None)
+    assessment = tl.Any(None)  # of the ensemble, once there is one
     selection = tl.Any(())
     threshold = tl.Any(_scenes.THRESHOLD)
     truth = tl.Any(None)
@@ -35,6 +37,7 @@ class State(tl.HasTraits):
     _table = tl.Any(None)  # the Data view's `Table`
     _request = tl.Any(None)  # the Controls' `Request`
     _opened = tl.Any(None)  # an `Opened` result, shown in place of a table
+    _pending = tl.Any(None)  # the Assessor's word on why there is no assessment
     _layouts = tl.Int(0)  # counts the changes of the layout
 
     def __init__(self, *, blocking: bool) -> None:
@@ -42,6 +45,8 @@ class State(tl.HasTraits):
         self._lock, self._blocking = threading.RLock(), blocking
         self._places: _scenes.Placed | None = None
         self._session: Any = None  # the Controls' `Session`
+        self._assessor: Any = None  # the dashboard's
+        self._recommended = False  # whether tables are read as `assess` would
         self._page: Any = None  # that of the view which made this state
         self._snapshots: weakref.WeakSet[Any] = weakref.WeakSet()
         self._adding = False  # whether Shift was down when a chart was last pressed
@@ -68,16 +73,24 @@ class State(tl.HasTraits):
     def _check_threshold(self, proposal: Any) -> float:
         return number("threshold", proposal["value"], most=1)
 
-    def _show(self, ensemble: Ensemble | None) -> None:
+    def _show(self, result: Ensemble | Assessment | None) -> None:
         """Change the ensemble, keeping what still applies of the selection and the replicate."""
         with self._lock, self.hold_trait_notifications():
-            self.ensemble = self._check_ensemble({"value": ensemble})
+            self.ensemble = ensemble = self._check_ensemble({"value": _scenes.ensemble_of(result)})
+            if isinstance(result, Assessment) or _scenes.ensemble_of(self.assessment) is not ensemble:
+                self.assessment = result if isinstance(result, Assessment) else None
             if ensemble is not None:
                 self.selection = tuple(
                     e for e in self.selection if set(e) <= contents(ensemble).pairs.numbers.keys()
                 )
             if self.replicate is not None and self.replicate >= len(ensemble or ()):
                 self.replicate = None
+
+    @property
+    def _shown(self) -> Any:
+        """The assessment, or else the ensemble. Setting `ensemble` directly leaves an outdated assessment."""
+        current = self.assessment is not None and self.assessment.ensemble is self.ensemble
+        return self.assessment if current else self.ensemble
 
     def _use(self, table: Table) -> None:
         """Change the table. Read with other options, it keeps its truth."""
@@ -93,12 +106,13 @@ class State(tl.HasTraits):
 
     def _open(self, opened: Opened) -> None:
         """Change to a finished result."""
+        first = foremost(opened.result)
         with self._lock:
             self._show(None)
             self._opened = self._request = self._table = None
             self.truth = getattr(opened.result, "truth", None)
-            (self._session.adopt if self._session else self._show)(foremost(opened.result))
             self._opened = opened
+            (self._session.adopt if self._session else self._show)(first)
 
     def _pick(self, edges: Iterable[Edge], adding: bool) -> None:
         with self._lock:
@@ -118,10 +132,12 @@ class State(tl.HasTraits):
             self._layouts += 1
 
 
-def foremost(result: Ensemble | Comparison) -> Ensemble:
+def foremost(result: Any) -> Ensemble:
     """Of a comparison, the first learner at its largest sample size."""
-    if isinstance(result, Ensemble):
-        return result
+    if isinstance(result, Ensemble | Assessment):
+        return _scenes.ensemble_of(result)
+    if not isinstance(result, Comparison):
+        raise ValueError(f"The views cannot show a {type(result).__name__}. Read it with bnvar.load.")
     first = result.labels[0]
     return result[
         first, max((size for label, size in members(result) if label == first), key=lambda s: s or 0)

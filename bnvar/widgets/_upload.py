@@ -32,7 +32,7 @@ class Upload(View):
 
     def _choose(self, name: str) -> None:
         if name:
-            self.state._use(_table.example(name))
+            self.state._use(_table.example(name, self.state._recommended))
 
     def _receive(self, message: dict[str, Any], piece: bytes) -> None:
         if message["start"] == 0:
@@ -45,7 +45,9 @@ class Upload(View):
         if _table.is_saved_result(path):
             self.state._open(_table.Opened(load(path), str(path), uploaded=True))
         else:
-            self.state._use(_table.Table(path, path.name, uploaded=True).read())
+            self.state._use(
+                _table.Table(path, path.name, uploaded=True, suited=self.state._recommended).read()
+            )
         self._forget(keep=1)
 
     def _forget(self, keep: int = 0) -> None:

@@ -10,6 +10,7 @@ import ipywidgets as w
 from IPython.display import display
 
 from bnvar._edges.pairs import Edge
+from bnvar._results.assessment import Assessment
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
 from bnvar.plot._figures import Panel, compose
@@ -34,7 +35,7 @@ class View(w.VBox):
             state = source if nested else source.state
         else:
             state = State(blocking=not _notebook.updates_from_threads() if blocking is None else blocking)
-            state.ensemble = source
+            state._show(source)
         self._snapshots: list[_snapshot.Snapshot] = []
         self._workers: list[Worker] = []
         self.state: State = state
@@ -71,6 +72,11 @@ class View(w.VBox):
     @ensemble.setter
     def ensemble(self, ensemble: Ensemble | None) -> None:
         self.state._show(ensemble)
+
+    @property
+    def assessment(self) -> Assessment | None:
+        """That of the ensemble on the screen, once there is one."""
+        return self.state.assessment
 
     @property
     def selection(self) -> list[Edge]:
@@ -203,7 +209,7 @@ class View(w.VBox):
 
     def _result(self) -> Any:
         """What the picture is of, for its caption."""
-        return self.state.ensemble if self._needs_ensemble else None
+        return self.state._shown if self._needs_ensemble else None
 
     def _png(self) -> bytes | None:
         figure = self._figure()

@@ -6,12 +6,13 @@ import dataclasses
 import re
 
 from bnvar.learners._base import LEARNERS
-from bnvar.widgets._data_options import MENUS, ROLES
+from bnvar.widgets._data_options import FIELDS, MENUS, ROLES
 from bnvar.widgets._request import SETTINGS
 
 _KEYWORD = re.compile(
     r"""(?<!\w)'[^']*'(?!\w)                        # a quoted label, which stays as it is
-      | (?P<call>Dataset\()?\b(?P<name>[a-z_]+)=(?:(?P<quote>["'])(?P<value>.*?)(?P=quote))?(?(call)\))
+      | (?P<call>Dataset\()?\b(?P<name>[a-z_]+)=
+        (?P<value>"[^"]*"|'[^']*'|\[[^\]]*\]|True|False|\d+)?(?(call)\))
       | \b(?P<bare>[a-z]+_[a-z_]+)\b""",
     re.VERBOSE,
 )
@@ -30,11 +31,15 @@ def on_screen(message: str) -> str:
 
 
 def _control(found: re.Match[str]) -> str:
-    name, value = found["name"] or found["bare"], found["value"]
-    if name in ROLES:
-        return f"“Column … is {ROLES[name]}”"
+    name, written = found["name"] or found["bare"], found["value"] or ""
+    value = written.strip("\"'[]")
+    choices = {str(v): words for words, v in MENUS[name].fixed} if name in MENUS else {}
+    if name in ROLES and value not in choices:
+        return f"“Column {value or '…'} is {ROLES[name]}”"
     if name in MENUS:
-        control, value = MENUS[name].label, {v: words for words, v in MENUS[name].fixed}.get(value, value)
+        control, value = MENUS[name].label, choices.get(value, value)
+    elif name in FIELDS:
+        control = FIELDS[name]
     elif name in SETTINGS or any(
         name == f.name for kind in LEARNERS.values() for f in dataclasses.fields(kind)
     ):

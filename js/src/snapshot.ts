@@ -77,17 +77,20 @@ export default {
     savedBy(notebook).set(ids[0], view).set(ids[1], picture);
     manager?.get_model(ids[1]).then(({ comm_live }) => comm_live && revive(notebook, ids));
 
-    let savedTooSoon = model.get("stale") && !notebook.dirty; // even before this script was loaded
+    // A save that comes before the picture, or even before this script, is made again; but never two at once.
+    let [tooSoon, underWay] = [model.get("stale") && !notebook.dirty, false];
+    const saveAgain = () => tooSoon && !underWay && !model.get("stale") && context.save();
     const saving = (_: unknown, state: string) => {
-      if (state === "started") savedTooSoon = model.get("stale");
+      underWay = state === "started";
+      if (underWay) tooSoon = model.get("stale");
+      else if (state === "completed") setTimeout(saveAgain);
     };
     context.saveState.connect(saving);
-    model.on("change:stale", () => {
-      if (model.get("stale")) return;
+    model.on("change:picture", () => {
       picture.data = model.get("picture") ?? {};
       notebook.dirty = true;
-      if (savedTooSoon) context.save();
     });
+    model.on("change:stale", () => setTimeout(saveAgain));
     return () => {
       context.saveState.disconnect(saving);
       view.closed = picture.closed = true;

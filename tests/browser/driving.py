@@ -149,8 +149,8 @@ class Screen:
         )
 
     def shows(self, ensemble):
-        """Wait until the headline is that of this ensemble."""
-        expect(self.root.locator(".bnvar-headline")).to_have_text(ensemble.variability().headline)
+        """Wait until the sentence on the resamples is that of this ensemble."""
+        expect(self.root.locator(".bnvar-spread")).to_have_text(ensemble.variability().headline)
 
     def edges(self, view="network"):
         return edges_in(self.view(view))

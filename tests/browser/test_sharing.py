@@ -14,7 +14,7 @@ from tests.browser.driving import eventually
 
 CELLS = [
     'import bnvar, ipywidgets\ndata = bnvar.examples.sample("asia", rows=1000, seed=0)\n'
-    "dashboard = bnvar.explore(data)\ndashboard",
+    "dashboard = bnvar.explore(data, assess=False)\ndashboard",
     "lab = bnvar.widgets.TwoEdgeLab()\nipywidgets.VBox([ipywidgets.Label('Boxed'), ipywidgets.HBox([lab])])",
 ]
 NOTICE = "To bring it to life"

@@ -77,6 +77,8 @@ def test_an_ensemble_a_model_and_a_file(variables, asia):
     simulated = bnvar.explore(model=variables["true"], sample_size=200, **FEW)
     assert "model=true" in pasted(simulated, variables)
     pasted(bnvar.explore(simulated.ensemble), variables)
+    ranked = bnvar.bootstrap(bnvar.Dataset(asia.apply(lambda c: c.cat.codes), ordinal=True), seed=0, **FEW)
+    assert pasted(bnvar.explore(ranked), variables) == "bnvar_ensemble"
     found.save("run.bnvar")
     assert pasted(bnvar.explore("run.bnvar", replicates=2), variables) == "bnvar.load('run.bnvar').head(2)"
 
@@ -91,6 +93,18 @@ def test_a_tab_that_compares_gives_compare(variables, tab):
         .table()[columns]
         .equals(dashboard.views[0].comparison.table()[columns])
     )
+
+
+def test_the_assessment_is_copied_with_its_table_as_it_was_read(variables):
+    genes = bnvar.examples.sample("ecoli70", rows=80, seed=0).iloc[:, :4]
+    genes.iloc[:3, 0] = None
+    variables["genes"] = genes
+    dashboard = bnvar.explore(genes, recommended=True, replicates=20, workers=1)
+    assert (code := dashboard._call(assessed=True).code) == "bnvar.assess(genes, replicates=20, seed=0)"
+    assert eval(code, variables).edges().equals(dashboard.assessment.edges())
+    dashboard.update(resampling="subsample")
+    assert "missing='keep', ordinal=True" in pasted(dashboard, variables)
+    assert eval(dashboard._call(assessed=True).code, variables).edges().equals(dashboard.assessment.edges())
 
 
 def test_an_uploaded_comparison_opens(variables, asia, tmp_path):

@@ -2,11 +2,13 @@
 
 import inspect
 
+import numpy as np
 import pytest
 
 import bnvar
 from bnvar import widgets
 from bnvar.widgets._wording import on_screen
+from tests.running.helping import graphs
 from tests.widgets.test_views import shown
 
 
@@ -68,3 +70,50 @@ def test_a_learners_option_is_typed_and_a_bad_one_names_its_control(asia):
     field.value = "1"
     assert controls.ensemble.settings.learner == bnvar.learners.HillClimb(max_parents=1)
     assert "must be" not in shown(controls)
+
+
+@pytest.fixture
+def visits(tmp_path):
+    table = bnvar.examples.sample("ecoli70", rows=120, seed=0).iloc[:, :4].set_axis(list("abcd"), axis=1)
+    table = table.round(3).assign(id=np.repeat(range(12), 10), day=np.tile(range(10), 12))
+    table.loc[:4, "a"] = -999
+    table.to_csv(tmp_path / "visits.csv", index=False)
+    return tmp_path / "visits.csv"
+
+
+def give(view, **roles):
+    for column, role in roles.items():
+        choose(view._column, column)
+        choose(view._role, role)
+
+
+@pytest.mark.filterwarnings("ignore::bnvar.DataWarning")
+def test_the_menus_read_a_study_as_the_options_do(visits):
+    dashboard = bnvar.explore(visits, replicates=3, workers=1)
+    dashboard.tab = "data"
+    [view] = dashboard.views
+    assert "“Codes for no answer: -999" in shown(view)
+    view._fields["missing_codes"].value = "-999"
+    choose(view._menus["missing"], "keep the row")
+    give(view, id="the cluster", day="the time", b="ordinal", d="a covariate")
+    choose(view._menus["lags"], "2")
+    options = {"cluster": "id", "time": "day", "lags": 2, "ordinal": ["b"], "adjust": ["d"]}
+    wanted = bnvar.Dataset(visits, missing="keep", missing_codes=[-999], **options)
+    assert view.dataset.frame.equals(wanted.frame)
+    assert graphs(dashboard.ensemble) == graphs(bnvar.bootstrap(wanted, replicates=3, seed=0))
+    assert graphs(eval(dashboard.code)) == graphs(dashboard.ensemble)
+    give(view, day="dropped")  # and with it go the lags
+    assert list(view.dataset.frame) == ["a", "b", "c"]
+
+
+def test_a_table_is_transposed():
+    genes = bnvar.examples.sample("ecoli70", rows=30, seed=0).iloc[:, :4]
+    view = widgets.Data(genes.T.rename(columns="sample{}".format))
+    choose(view._menus["transpose"], "rows")
+    assert list(view.dataset.frame) == list(genes)
+
+
+def test_advice_with_a_value_names_the_choice():
+    assert on_screen("Say ordinal=True or cluster='id'.") == (
+        "Say “Ordinal columns: all” or “Column id is the cluster”."
+    )

@@ -62,6 +62,7 @@ def test_degenerate_ensembles_say_something_useful_in_every_tab(found, headline,
     dashboard = bnvar.explore(bnvar.Ensemble.from_graphs(found, nodes="abc"))
     words = {
         "edges": network,
+        "calibration": "This needs an assessment",
         "together": "A covariance takes two edges that vary",
         "enough": convergence,
         "learners": "Comparing needs a table",
@@ -97,11 +98,11 @@ def test_an_outdated_run_never_reaches_the_screen(asia):
     dashboard = bnvar.explore(asia, learner=stuck, replicates=1, workers=1, blocking=False)
     dashboard.state.observe(lambda change: seen.append(change.new.settings.learner_label), "ensemble")
     wait_for(entered.is_set)
-    dashboard.update(learner="hc", replicates=20)
+    dashboard.update(learner="hc", replicates=19)
     gate.set()
     dashboard.wait()
     assert set(seen) == {"hc"}
-    assert graphs(dashboard.ensemble) == graphs(bnvar.bootstrap(asia, replicates=20, seed=0))
+    assert graphs(dashboard.ensemble) == graphs(bnvar.bootstrap(asia, replicates=19, seed=0))
 
 
 def test_a_learners_error_appears_in_the_widget(asia):
@@ -114,7 +115,7 @@ def test_a_comparison_and_a_file_are_explored_as_they_are(asia, tmp_path):
     comparison = bnvar.compare(asia, ["hc", "pc"], sample_sizes=[100, 300], replicates=20, seed=1)
     comparison.save(tmp_path / "both.bnvar")
     for source in (comparison, tmp_path / "both.bnvar"):
-        dashboard = bnvar.explore(source)
+        dashboard = bnvar.explore(source, assess=False)
         assert graphs(dashboard.ensemble) == graphs(comparison["hc", 300])
         assert dashboard.views[0].comparison.table().total.equals(comparison.table().total)
 
@@ -175,14 +176,15 @@ def test_every_parameter_is_described(public):
 
 
 def test_without_a_browser_a_notebook_ends_complete_and_small(tmp_path):
-    code = "import bnvar\nd = bnvar.explore(bnvar.examples.sample('alarm', rows=5000, seed=0))\nd"
+    code = "import bnvar\nd = bnvar.explore(bnvar.examples.sample('asia', rows=500, seed=0))\nd"
     boxes = ["import ipywidgets as w\nw.VBox([bnvar.widgets.Headline(d)])", "w.VBox([w.Label('Not ours')])"]
     notebook = nbformat.v4.new_notebook(
-        cells=[*map(nbformat.v4.new_code_cell, [code, "len(d.ensemble)", *boxes])]
+        cells=[*map(nbformat.v4.new_code_cell, [code, "len(d.ensemble)", *boxes, "d.state.assessment"])]
     )
     nbclient.execute(notebook, cwd=tmp_path)
     assert "image/png" in notebook.cells[0].outputs[-1].data
     assert notebook.cells[1].outputs[0].data["text/plain"] == "200"
+    assert "can be trusted" in notebook.cells[4].outputs[0].data["text/plain"]
     for cell in (notebook.cells[0], notebook.cells[2]):  # a widget there would hide the picture
         notice, picture = cell.outputs[-2:]
         assert "bring it to life" in notice.data["text/html"]

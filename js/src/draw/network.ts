@@ -64,7 +64,7 @@ export class NetworkDrawing {
       element("span", "bnvar-key", element("span", `bnvar-stroke bnvar-${KINDS[kind]}`), label),
     );
     if (!compares(scene)) keys.unshift(ramp("Probability", "probability", [0, 1, 2, 3, 4], "0", "1"));
-    if (!scene.legend.length) keys.push(element("span", "bnvar-key", "→ clear direction"));
+    if (!scene.legend.length) keys.push(element("span", "bnvar-key", "→ 75% agree"));
     this.stage.legend.replaceChildren(...keys);
   }
 
@@ -93,7 +93,7 @@ export class NetworkDrawing {
     const { edges } = this.scene;
     const drawn = Array.from(edges.source, (source, i) => {
       const [kind, value, arrow] = [kindOf(edges, i), Math.abs(at(edges.value, i)), at(edges.arrow, i)];
-      const width = kind === "missed" || kind === "absent" ? 1.3 : 0.9 + 2.3 * value;
+      const width = ["missed", "absent", "untrusted"].includes(kind) ? 1.3 : 0.9 + 2.3 * value;
       const [from, to] = arrow < 0 ? [at(edges.target, i), source] : [source, at(edges.target, i)];
       const bend = (edges.bend?.[i] ?? 0) * (arrow < 0 ? -1 : 1);
       const paths = route(at(this.boxes, from), at(this.boxes, to), arrow ? 5 + 1.3 * width : 0, bend);

@@ -9,8 +9,27 @@ export interface Layout {
   boxes: Box[];
 }
 
-/** In the order of `Kind` in bnvar/plot/_scenes.py. */
-export const KINDS = ["probable", "false", "missed", "absent", "more", "fewer"] as const;
+/** In the order of `Kind` in bnvar/_layout.py. */
+export const KINDS = [
+  "probable",
+  "false",
+  "missed",
+  "absent",
+  "more",
+  "fewer",
+  "positive",
+  "negative",
+  "unsigned",
+  "untrusted",
+  "stand-in",
+] as const;
+
+const VERDICTS: Partial<Record<(typeof KINDS)[number], string>> = {
+  false: "Not in the true graph",
+  missed: "In the true graph, but missed",
+  untrusted: "Not trusted",
+  "stand-in": "It or a stand-in is well supported",
+};
 
 type Column = ArrayLike<number>;
 
@@ -25,6 +44,8 @@ export interface Edges {
   bend?: Column;
   kind?: Column;
   picked?: Column;
+  /** Of an assessment: the least estimated false share at which the edge is trusted. */
+  q?: Column;
 }
 
 export interface Scene {
@@ -93,7 +114,8 @@ export function describe(scene: Scene, i: number): string[] {
     const percent = Math.round(100 * Math.max(share, 1 - share));
     lines.push(percent === 50 ? "No preferred direction" : `${from} → ${to} in ${percent}% of those`);
   }
-  const verdict = { false: "Not in the true graph", missed: "In the true graph, but missed" };
   const kind = kindOf(edges, i);
-  return kind === "false" || kind === "missed" ? [...lines, verdict[kind]] : lines;
+  if (edges.q) lines.push(`${kind === "probable" ? "Trusted: " : ""}q = ${fixed(at(edges.q, i), 3)}`);
+  const verdict = VERDICTS[kind];
+  return verdict ? [...lines, verdict] : lines;
 }
