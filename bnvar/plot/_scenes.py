@@ -15,7 +15,7 @@ from bnvar._edges import indicators
 from bnvar._edges.pairs import Edge
 from bnvar._graphs import Graphs
 from bnvar._layout import CLEAR, Kind, Layout, arrows, bends, place
-from bnvar._results import wording
+from bnvar._results import markings, wording
 from bnvar._results.assessment import Assessment, verdicts
 from bnvar._results.comparison import Comparison, named
 from bnvar._results.edge_sample import contents
@@ -24,7 +24,6 @@ from bnvar._stats.intervals import wilson
 
 THRESHOLD = 0.2
 ARROWHEAD = f"An arrowhead means that at least {CLEAR:.0%} of the networks with the edge direct it that way."
-_VERDICTS = {Kind.PROBABLE: "Trusted", Kind.STAND_IN: "Stand-ins", Kind.UNTRUSTED: "Not trusted"}
 _MOST_EDGES = 1_500
 
 
@@ -79,14 +78,9 @@ def _held(
     above = (held.moments.p > (THRESHOLD if threshold is None else threshold)) | (held.moments.p == 1)
     if isinstance(result, Ensemble):
         return above, arrows(held.direction)
-    return _kinds(result) != Kind.UNTRUSTED if threshold is None else above, verdicts(result).arrow
-
-
-def _kinds(found: Assessment) -> np.ndarray:
-    kind = np.where(verdicts(found).trusted, Kind.PROBABLE, Kind.UNTRUSTED)
-    for members in verdicts(found).stand_ins:
-        kind[members] = Kind.STAND_IN
-    return kind
+    return markings.kinds(verdicts(result)) != Kind.UNTRUSTED if threshold is None else above, verdicts(
+        result
+    ).arrow
 
 
 def ensemble_of(result: Any) -> Any:
@@ -133,13 +127,9 @@ def network(
     level = THRESHOLD if threshold is None else threshold
     rule = "are in every replicate" if level == 1 else f"are above the threshold of {level:g}"
     if isinstance(result, Assessment) and replicate is None:
-        kind, more = _kinds(result), {"q": verdicts(result).q}
+        kind, more = markings.kinds(verdicts(result)), {"q": verdicts(result).q}
         rule = "are trusted or stand in for each other" if threshold is None else rule
-        legend = {
-            one: f"{words} ({n:,})"
-            for one, words in _VERDICTS.items()
-            if (n := np.count_nonzero(held & (kind == one))) or one == Kind.PROBABLE
-        }
+        legend = markings.legend(kind[held])
     note = f"{np.count_nonzero(held):,} of the {count(seen, 'edge')} seen {rule}."
     if not seen:
         note = "No replicate has any edge. More rows, or a less strict score or test, may find some."

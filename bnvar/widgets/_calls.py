@@ -66,11 +66,10 @@ class Call:
     def _assess_table(self, more: str = "") -> str | None:
         """The short call, where the table was read and resampled as `assess` itself does."""
         table, shown = self._state._table, self._state.ensemble
-        if not (
-            table and table.suited and self._state._request and shown and len(shown) >= FEWEST_REPLICATES
-        ):
+        if not (table and table.suited and shown and len(shown) >= FEWEST_REPLICATES):
             return None
-        settings, source = shown.settings, self._state._request.source
+        settings = shown.settings
+        source: Any = table.source
         usual = RESAMPLING, RESAMPLINGS[RESAMPLING].default_size(source.rows)
         if (settings.resampling, settings.sample_size) != usual or contents(shown).source is not source:
             return None

@@ -6,13 +6,12 @@ from functools import partial
 from typing import Any
 
 import ipywidgets as w
-import numpy as np
 
 from bnvar._checks import whole
 from bnvar._display import count
 from bnvar._results.assessment import Assessment
 from bnvar._results.edge_sample import contents
-from bnvar._results.wording import percent
+from bnvar._results.markings import false_share_text
 from bnvar.plot import _scenes
 from bnvar.plot._captions import knowledge
 from bnvar.plot._drawing import draw_network
@@ -130,7 +129,9 @@ class Network(View):
         )
         more = f" and {len(state.selection) - 3} more" if len(state.selection) > 3 else ""
         assessed = isinstance(state._shown, Assessment) and not single
-        self._share.value = _parts.text(_false_share(state.assessment, state.threshold) if assessed else "")
+        self._share.value = _parts.text(
+            false_share_text(state.assessment._findings.calibration, state.threshold) if assessed else ""
+        )
         words = [
             scene.note,
             *[scene.key] * assessed,
@@ -141,13 +142,3 @@ class Network(View):
 
     def _panels(self) -> list[Panel]:
         return self._picture.panel(f"Edge probabilities in {count(len(self.state.ensemble), 'replicate')}")
-
-
-def _false_share(found: Assessment, threshold: float) -> str:
-    """Of the edges that the network shows at this threshold."""
-    p = contents(found.ensemble).moments.p
-    least = float(p[p > threshold].min(initial=1))
-    if np.isnan(share := found.false_share(least)):
-        return ""
-    too_low = least < found.calibration().threshold.min() and share < 0.995
-    return f"≈ {percent(share)} false{', or more' * bool(too_low)}"

@@ -1,5 +1,6 @@
 """The dashboard, the figures and the report lead with the assessment."""
 
+import dataclasses
 import html
 import io
 import threading
@@ -41,7 +42,7 @@ def drawn(scene, kind):
 
 
 def test_recommended_is_assess_and_every_tab_shows_it(table, found):
-    dashboard = bnvar.explore(table, recommended=True, **FEW)
+    dashboard = bnvar.explore(table, recommended=True, threshold=0, **FEW)
     assert dashboard.assessment.edges().equals(found.edges())
     assert found.headline in shown(dashboard)
     scene = dashboard.views[0]._picture.scene
@@ -88,7 +89,7 @@ def test_the_picture_comes_first_and_an_outdated_assessment_never(table, found, 
         begun.append(len(ensemble))
         while not gate.wait(0.01):
             yield "Stage", 1, 2
-        return _assessor.dataclasses.replace(found, ensemble=ensemble)
+        return dataclasses.replace(found, ensemble=ensemble)
 
     monkeypatch.setattr(_assessor, "calibrating", slow)
     dashboard = bnvar.explore(table, blocking=False, **FEW)

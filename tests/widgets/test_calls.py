@@ -83,15 +83,15 @@ def test_an_ensemble_a_model_and_a_file(variables, asia):
     assert pasted(bnvar.explore("run.bnvar", replicates=2), variables) == "bnvar.load('run.bnvar').head(2)"
 
 
-@pytest.mark.parametrize("tab", ["enough", "learners"])
-def test_a_tab_that_compares_gives_compare(variables, tab):
+@pytest.mark.parametrize("tab, place", [("enough", 1), ("learners", 0)])
+def test_a_tab_that_compares_gives_compare(variables, tab, place):
     dashboard = bnvar.explore(**FEW)
     dashboard.tab = tab
     columns = ["total", "sample_size", "bias"]
     assert (
         eval(dashboard.code, variables)
         .table()[columns]
-        .equals(dashboard.views[0].comparison.table()[columns])
+        .equals(dashboard.views[place].comparison.table()[columns])
     )
 
 
