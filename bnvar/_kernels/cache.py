@@ -14,15 +14,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from numba.core import caching
+from numba.core import caching, config
 
 _UNREADABLE = (OSError, EOFError, pickle.UnpicklingError)
 
 
 @functools.cache
 def _sources() -> str:
-    """A hash of every kernel's source."""
-    digest = hashlib.sha256()
+    """A hash of every kernel's source, and of whether bounds are checked, which Numba's own key omits."""
+    digest = hashlib.sha256(b"checked" if vars(config)["BOUNDSCHECK"] else b"")
     for path in sorted(Path(__file__).parent.rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()
@@ -55,7 +55,7 @@ class _Cache(caching.FunctionCache):
 
 
 def keep_on_disk(compiled: Any, function: Callable[..., Any]) -> Any:
-    """Give a dispatcher or a C function of Numba's a cache, if there is anywhere to write one."""
+    """Give a dispatcher of Numba's a cache, if there is anywhere to write one."""
     with contextlib.suppress(RuntimeError):
         compiled._cache = _Cache(function)
     return compiled

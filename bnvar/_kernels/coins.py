@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from bnvar._kernels.jit import kernel, popcount
+from bnvar._kernels.jit import kernel
+from bnvar._kernels.vectors.popcounts import popcount
 
 
 @kernel

@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from types import SimpleNamespace
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from bnvar._kernels.jit import kernel
-from bnvar._kernels.vectors.writer import COUNTS, INT64, NARROW, SUMS, Writer
+from bnvar._kernels.vectors.draws import draw_eights
 
 SPARE = 16
 
@@ -53,7 +47,7 @@ def forward(
         cells, own = net.cells[net.first_cell[v] : net.first_cell[v + 1]], net.place[v]
         if net.levels[v]:
             drawn, out = uniform[net.noise[v]], codes[own]
-            _draw_eights(out, drawn, cells, state, configurations)
+            draw_eights(out, drawn, cells, state, configurations)
             for row in range(size - size % 8, size):
                 out[row] = 0
                 for level in range(net.levels[v] - 1):
@@ -66,25 +60,3 @@ def forward(
             for j in range(last - first):
                 value += cells[at + 1 + j] * values[row, net.place[net.parents[first + j]]]
             values[row, own] = value
-
-
-def _eights(_context: Any, out: Any, drawn: Any, cells: Any, state: Any, step: Any) -> Any:
-    """For the rows that come in eights, out = how many of cells[state::step][:-1] `drawn` reaches."""
-
-    def generate(*given: Any) -> None:
-        w = Writer(*given)
-        b, (out, drawn, cells, state, step) = w.builder, w.arguments
-        codes = ir.VectorType(ir.IntType(16), 8)
-        with cgutils.for_range(b, b.udiv(out.nitems, INT64(8))) as loop:
-            number, at = (b.load(b.gep(w.vectors(a, NARROW), [loop.index]), align=4) for a in (drawn, state))
-            number, at = b.uitofp(number, SUMS), b.zext(at, COUNTS)
-            level = cgutils.alloca_once_value(b, codes(None))
-            with cgutils.for_range_slice(b, INT64(0), b.sub(cells.nitems, step), step) as (first, _):
-                thresholds = w.look_up(SimpleNamespace(data=b.gep(cells.data, [first])), at)
-                w.add_to(level, b.zext(b.fcmp_ordered(">=", number, thresholds), codes))
-            b.store(b.load(level), b.gep(w.vectors(out, codes), [loop.index]), align=2)
-
-    return types.none(out, drawn, cells, state, step), generate
-
-
-_draw_eights = cast(Callable[..., None], intrinsic(_eights))

@@ -5,21 +5,18 @@ None can allocate: the caller brings every array. So they pay for no reference c
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import ccallback, event
-from numba.extending import intrinsic
+from numba.core import event
 
 from bnvar._kernels.cache import keep_on_disk
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-_njit: Any = numba.njit  # their annotations lack the private options used here
-_cfunc: Any = ccallback.CFunc
+_njit: Any = numba.njit  # its annotations lack the private options used here
 
 # Numba compiles a helper anew for each literal argument. Passed through these, a literal is a plain value.
 as_int, as_bool = cast(Callable[[Any], int], np.int64), cast(Callable[[bool], bool], np.bool_)
@@ -43,32 +40,9 @@ def helper(function: _F) -> _F:
 
 
 def reordering(function: _F) -> _F:
-    """A helper whose sums may be taken in any order, so that they are vectorised."""
-    options = _OPTIONS | {"fastmath": {"reassoc", "contract"}}
-    return cast(_F, _njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(function))
-
-
-def callback(*arguments: Any) -> Callable[[Callable[..., None]], Callable[[], int]]:
-    """Called from kernels by its address. Calling the decorated name compiles or loads it, and gives that."""
-
-    def decorate(function: Callable[..., None]) -> Callable[[], int]:
-        @functools.cache
-        def compiled() -> Any:
-            made = keep_on_disk(_cfunc(function, (arguments, numba.none), {}, _OPTIONS), function)
-            made.compile()
-            return made
-
-        return lambda: compiled().address
-
-    return decorate
-
-
-def _popcount(_context: Any, word: Any) -> Any:
-    """The number of set bits of a 64-bit word."""
-    return numba.int64(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
-
-
-popcount = cast(Callable[[Any], int], intrinsic(_popcount))
+    """A helper whose sums may be taken in any order, so that the compiler can vectorise them."""
+    loose = _OPTIONS | {"fastmath": {"reassoc", "contract"}}
+    return cast(_F, _njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **loose)(function))
 
 
 class _Compilations(event.Listener):

@@ -15,6 +15,7 @@ from bnvar._kernels.searches.climbing import climb
 from bnvar._kernels.searches.colliders import colliders
 from bnvar._kernels.searches.separating import Scratch
 from bnvar.learners._base import Directed
+from bnvar.learners._cautions import shut_out
 from bnvar.learners._criteria import TESTS, every, resolve
 from bnvar.learners._equivalence import directions
 from bnvar.learners._evaluation import criterion_for
@@ -25,8 +26,6 @@ from bnvar.learners._score_based import ScoreBased
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ConstraintBased(Directed):
-    """`test` defaults to `g2`, or `t` on continuous columns. `max_given` caps the size of the given sets."""
-
     test: str | None = None
     alpha: float = 0.05
     max_given: int | None = None
@@ -43,6 +42,9 @@ class ConstraintBased(Directed):
         knowledge = super()._prepare(columns)
         resolve("test", self.test, columns)
         return knowledge
+
+    def _cautions(self, columns: Columns, rows: int) -> list[str]:
+        return shut_out(columns, self._knowledge(columns))
 
     def _tests(self, resample: Resample) -> Criterion:
         return criterion_for(resample, resolve("test", self.test, resample.table.columns), alpha=self.alpha)
@@ -68,6 +70,20 @@ class ConstraintBased(Directed):
 class PC(ConstraintBased):
     """PC-stable (Colombo and Maathuis, 2014): remove each edge that neighbours explain.
 
+    Parameters
+    ----------
+    test : str, optional
+        By default "g2", or "t" on a continuous table. Discrete tables also take "x2", "g2-adf" and "x2-adf",
+        and continuous ones "fisher-z".
+    alpha : float
+        The level of each test.
+    max_given : int, optional
+        A cap on the size of the given sets.
+    max_parents, required, forbidden, tiers
+        Expert knowledge, as for `Directed`.
+
+    Examples
+    --------
     >>> PC(test="x2", alpha=0.01).label
     'pc (x2, alpha=0.01)'
     """
@@ -99,28 +115,80 @@ class _ByBlankets(ConstraintBased):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class GrowShrink(_ByBlankets):
-    """Margaritis (2003). A blanket grows in the order of marginal dependence, and then shrinks."""
+    """Margaritis (2003). A blanket grows in the order of marginal dependence, and then shrinks.
+
+    Parameters
+    ----------
+    test : str, optional
+        By default "g2", or "t" on a continuous table. Discrete tables also take "x2", "g2-adf" and "x2-adf",
+        and continuous ones "fisher-z".
+    alpha : float
+        The level of each test.
+    max_given : int, optional
+        A cap on the size of the given sets.
+    max_parents, required, forbidden, tiers
+        Expert knowledge, as for `Directed`.
+    """
 
     name, title, _variant = "gs", "Grow-Shrink", blankets.GROW_SHRINK
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class IAMB(_ByBlankets):
-    """Tsamardinos, Aliferis and Statnikov (2003). A blanket grows by the node most dependent given it."""
+    """Tsamardinos, Aliferis and Statnikov (2003). A blanket grows by the node most dependent given it.
+
+    Parameters
+    ----------
+    test : str, optional
+        By default "g2", or "t" on a continuous table. Discrete tables also take "x2", "g2-adf" and "x2-adf",
+        and continuous ones "fisher-z".
+    alpha : float
+        The level of each test.
+    max_given : int, optional
+        A cap on the size of the given sets.
+    max_parents, required, forbidden, tiers
+        Expert knowledge, as for `Directed`.
+    """
 
     name, title, _variant = "iamb", "IAMB", blankets.IAMB
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class InterIAMB(_ByBlankets):
-    """IAMB that shrinks the blanket after every admission, which keeps the given sets small."""
+    """IAMB that shrinks the blanket after every admission, which keeps the given sets small.
+
+    Parameters
+    ----------
+    test : str, optional
+        By default "g2", or "t" on a continuous table. Discrete tables also take "x2", "g2-adf" and "x2-adf",
+        and continuous ones "fisher-z".
+    alpha : float
+        The level of each test.
+    max_given : int, optional
+        A cap on the size of the given sets.
+    max_parents, required, forbidden, tiers
+        Expert knowledge, as for `Directed`.
+    """
 
     name, title, _variant = "inter-iamb", "Inter-IAMB", blankets.INTER_IAMB
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class MMPC(ConstraintBased):
-    """Max-Min Parents and Children (Tsamardinos, Brown and Aliferis, 2006), oriented as PC is."""
+    """Max-Min Parents and Children (Tsamardinos, Brown and Aliferis, 2006), oriented as PC is.
+
+    Parameters
+    ----------
+    test : str, optional
+        By default "g2", or "t" on a continuous table. Discrete tables also take "x2", "g2-adf" and "x2-adf",
+        and continuous ones "fisher-z".
+    alpha : float
+        The level of each test.
+    max_given : int, optional
+        A cap on the size of the given sets.
+    max_parents, required, forbidden, tiers
+        Expert knowledge, as for `Directed`.
+    """
 
     name, title = "mmpc", "MMPC"
 
@@ -134,12 +202,32 @@ class MMPC(ConstraintBased):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class MMHC(ScoreBased, MMPC):
-    """Max-Min Hill Climbing: hill climbing among the edges of MMPC's skeleton."""
+    """Max-Min Hill Climbing: hill climbing among the edges of MMPC's skeleton.
 
-    name, title = "mmhc", "MMHC"
+    Parameters
+    ----------
+    test : str, optional
+        By default "g2", or "t" on a continuous table. Discrete tables also take "x2", "g2-adf" and "x2-adf",
+        and continuous ones "fisher-z".
+    alpha : float
+        The level of each test.
+    max_given : int, optional
+        A cap on the size of the given sets.
+    score : str
+        "bic", "aic" or "dg"; on discrete tables also "bdeu", "k2" or "bds"; on continuous ones also "bge".
+    prior_size : float
+        The imaginary sample size of "bdeu", "bds" and "bge".
+    penalty : float
+        Multiplies the cost of a parameter, or what a Bayesian score takes from the best fit.
+    max_parents, required, forbidden, tiers
+        Expert knowledge, as for `Directed`.
+    """
+
+    name, title, kinds = "mmhc", "MMHC", ("discrete", "continuous", "mixed")
 
     def _cautions(self, columns: Columns, rows: int) -> list[str]:
-        return []  # its tests keep the parents few, however wide the table
+        """Its tests keep the parents few, however wide the table."""
+        return shut_out(columns, self._knowledge(columns))
 
     def search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
         allowed, arcs = knowledge.matrices(resample.order)

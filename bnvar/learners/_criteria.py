@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from bnvar import _limits
 from bnvar._data.table import Columns
 from bnvar._errors import DataError, listing
 
 SCORES = {
-    "discrete": ("bic", "aic", "bdeu", "k2", "bds"),
-    "continuous": ("bic", "aic", "bge"),
-    "mixed": ("bic", "aic"),
+    "discrete": ("bic", "aic", "bdeu", "k2", "bds", "dg"),
+    "continuous": ("bic", "aic", "bge", "dg"),
+    "mixed": ("bic", "aic", "dg"),
 }
 TESTS = {"discrete": ("g2", "x2", "g2-adf", "x2-adf"), "continuous": ("t", "fisher-z"), "mixed": ("g2",)}
 
@@ -27,6 +28,13 @@ def resolve(option: str, name: str | None, columns: Columns) -> str:
     """The score or test to use on these columns: `name` if it suits them, or else the default."""
     table = SCORES if option == "score" else TESTS
     suited = table[columns.kind]
+    if name == "dg" and columns.levels.sum() > _limits.COLUMNS:
+        named = columns.named(columns.levels == columns.levels.max())
+        raise DataError(
+            f"The score 'dg' needs a column for each level, and takes {_limits.COLUMNS:,}. This table has "
+            f"{columns.levels.sum():,}, most of all in {listing(named)}. Use score='bic', or merge levels.",
+            columns=named,
+        )
     if name is None or name in suited:
         return name or suited[0]
     needs = "discrete" if name in table["discrete"] else "continuous"

@@ -20,8 +20,8 @@ def directions(
     forced = np.column_stack([u, v])[forward & ~backward]
     if len(forced):
         forced = forced[np.argsort(~required[forced[:, 0], forced[:, 1]], kind="stable")]
-    starts, marks = u.searchsorted(np.arange(n + 1)), np.zeros((2, n + 1), np.int64)
-    orient(Partial(state, starts, v.copy(), marks), forced, colliders, cap)
+    starts, (counts, queue) = u.searchsorted(np.arange(n + 1)), np.zeros((2, n + 1), np.int64)
+    orient(Partial(state, starts, v.copy(), counts, queue), forced, colliders, cap)
     if cap == 0:
         return np.zeros_like(joined)
     return (state == OPEN) | (state == OUT)
@@ -33,7 +33,7 @@ def loose_arcs(graphs: Graphs, knowledge: Knowledge) -> np.ndarray:
     forced = ~knowledge.allows(v, u) if knowledge.restricts_arcs else np.zeros(len(u), bool)
     others = np.empty(2 * np.diff(graphs.starts).max(initial=0), np.int64)
     scratch = Partial(
-        np.zeros((n, n), np.uint8), np.empty(n + 2, np.int64), others, np.zeros((2, n + 1), np.int64)
+        np.zeros((n, n), np.uint8), np.empty(n + 2, np.int64), others, *np.zeros((2, n + 1), np.int64)
     )
     loose = np.zeros(len(u), bool)
     classify(scratch, graphs.starts, u, v, forced, loose)

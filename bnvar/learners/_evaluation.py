@@ -1,31 +1,36 @@
-"""From a resample to the evidence that a criterion's kernel is given."""
+"""From a resample to the criterion that suits it."""
 
 from __future__ import annotations
 
 import functools
 import math
+import weakref
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import special
 
+from bnvar import _limits
 from bnvar._data.correlations import correlations_of, suits_em
 from bnvar._data.discounts import design_effects
-from bnvar._data.table import Columns
-from bnvar._kernels import contract as methods
-from bnvar._kernels.contract import Criterion, scan
+from bnvar._data.table import Columns, Table
+from bnvar._errors import DataError
+from bnvar._kernels.contract import NOBODY, Criterion, scan
 from bnvar._kernels.criteria import (
     bitsets,
     cellwise,
+    degenerate,
     g2,
     gaussian,
-    grouping,
+    methods,
     mixed,
-    moments,
+    mixed_test,
     packing,
     rowwise,
-    tallies,
 )
+from bnvar._kernels.criteria.correlations import centred_products
+from bnvar._kernels.criteria.methods import Method
 from bnvar.learners._criteria import SCORES, TESTS
 
 if TYPE_CHECKING:
@@ -36,90 +41,92 @@ _CODES = {
     for names in (["likelihood"], *SCORES.values(), *TESTS.values())
     for name in names
 }
-_ON_BITS = {
-    **dict.fromkeys(["likelihood", "bic", "aic"], bitsets.scan),
-    **dict.fromkeys(["bdeu", "k2", "bds"], cellwise.score),
-    **dict.fromkeys(["x2", "g2-adf", "x2-adf"], cellwise.test),
-    "g2": g2.scan,
-}
+_embedded: weakref.WeakKeyDictionary[Table, np.ndarray] = weakref.WeakKeyDictionary()
+
+_Chosen = tuple[Callable[..., None], Any]  # a criterion's kernel, and its state
 
 
 def criterion_for(
     resample: Resample, name: str, *, prior: float = 1.0, penalty: float = 1.0, alpha: float | None = None
 ) -> Criterion:
-    """The evidence for the kernel that suits the table, with the nodes numbered in the resample's order.
+    """The named score or test, with the nodes numbered in the resample's order.
 
     `alpha` is the level of a search's tests. Without one, only a test's statistic has meaning.
     """
     if resample.table.columns.kind != "continuous":
         resample = resample._without_gaps()
-    table, order, size = resample.table, resample.order, len(resample.rows)
-    columns, n, method = table.columns, len(order), _CODES[name]
-    packed = _packs_well(columns)
-    place = (columns.first_level if packed else columns.place)[order]
-    shared = (
-        size,
-        method,
-        float(prior),
-        float(penalty),
-        penalty * parameter_cost(name, size),
-        columns.levels[order],
-        place,
-        resample.stop,
-    )
+    columns, size = resample.table.columns, len(resample.rows)
     if columns.kind == "continuous":
-        matrix = correlation(resample)
-        if name == "bge":  # on standardised columns, so that units change nothing
-            matrix *= size - 1
-            matrix[np.diag_indices(n)] += prior / (prior + 1)
-        critical = _normal_critical(name, alpha or 0.05, size, n)
-        whole, real = np.empty((1, n + 2), np.uint32), np.empty((n + 2, n + 2))
-        return Criterion(gaussian.scan(), *shared, critical, values=matrix, whole=whole, real=real)
-    tables = (_chi2_critical(alpha), _xlogx(size))
-    if packed:
-        bits, blocks = packing.pack(table.rows_as_bits, table.likeness, resample.rows)
-        extra = _memory(n) if _ON_BITS[name] in (g2.scan, cellwise.score) else {}
-        if name == "g2" and size <= tallies.MOST_ROWS:
-            extra |= tallies.room_for(table.codes, order, resample.rows)
-        return Criterion(
-            _ON_BITS[name](),
-            *shared,
-            *tables,
-            bits,
-            blocks,
-            masks=np.empty((2, size + 1), np.uint64),
-            whole=np.empty((bitsets.WHOLE_ROWS, max(2 * size + 2, 8 * 64, len(blocks) + 1)), np.uint32),
-            real=np.zeros((bitsets.REAL_ROWS, len(bits))),
-            **extra,
-        )
-    if columns.kind == "mixed":
-        room = moments.room_for(table.codes, table.scaled, columns.levels, order, resample.rows)
-        return Criterion(mixed.scan(), *shared, *tables, **room | _memory(n))
-    return Criterion(
-        rowwise.scan(),
-        *shared,
-        *tables,
-        codes=table.codes.take(resample.rows, axis=1),
-        masks=grouping.hash_table(size),
-        whole=np.empty((rowwise.WHOLE_ROWS, size), np.uint32),
+        critical = _normal_critical(name, alpha or 0.05, size, len(columns))
+    else:
+        critical = _chi2_critical(alpha)
+    cost = penalty * parameter_cost(name, size)
+    method = Method(_CODES[name], size, float(prior), float(penalty), cost, critical)
+    if columns.kind == "continuous":  # where the degenerate Gaussian score is BIC
+        chosen = _continuous(resample, method)
+    elif method.code == methods.DG:
+        chosen = _degenerate(resample, method)
+    elif columns.kind == "mixed":
+        chosen = _mixed(resample, method, searching=alpha is not None)
+    else:
+        chosen = _discrete(resample, method)
+    return Criterion.of(*chosen, size, columns.levels[resample.order], resample.stop)
+
+
+def _continuous(resample: Resample, method: Method) -> _Chosen:
+    matrix = correlation(resample)
+    if method.code == methods.BGE:  # on standardised columns, so that units change nothing
+        matrix *= method.rows - 1
+        matrix[np.diag_indices(len(matrix))] += method.prior / (method.prior + 1)
+    return gaussian.scan, gaussian.state_for(method, matrix, resample.order)
+
+
+def _degenerate(resample: Resample, method: Method) -> _Chosen:
+    table, levels = resample.table, resample.table.columns.levels
+    if table not in _embedded:
+        if len(table) * (width := int(np.maximum(levels, 1).sum())) > _limits.DENSE_CELLS:
+            raise DataError(
+                f"The score 'dg' needs a column for each level, and {len(table):,} rows of {width:,} are too "
+                "many. Use score='bic', or merge levels."
+            )
+        _embedded[table] = degenerate.embedded(table.codes, table.scaled, levels)
+    covariances = centred_products(_embedded[table], resample.rows) / len(resample.rows)
+    return degenerate.scan, degenerate.state_for(method, covariances, levels, resample.order)
+
+
+def _mixed(resample: Resample, method: Method, *, searching: bool) -> _Chosen:
+    table = resample.table
+    state = mixed.state_for(
+        method, table.codes, table.scaled, table.columns.levels, resample.order, resample.rows
     )
+    if method.code == methods.G2:
+        return mixed_test.scan, mixed_test.state_for(state, searching=searching)
+    return mixed.scan, state
+
+
+def _discrete(resample: Resample, method: Method) -> _Chosen:
+    table, order, rows = resample.table, resample.order, resample.rows
+    levels = table.columns.levels[order]
+    if not _packs_well(table.columns):
+        return rowwise.scan, rowwise.state_for(method, levels, order, table.codes.take(rows, axis=1))
+    packed = packing.pack(table.rows_as_bits, table.likeness, rows)
+    state = bitsets.state_for(method, levels, table.columns.first_level[order], *packed)
+    if method.code <= methods.AIC:
+        return bitsets.scan, state
+    if method.code == methods.G2:
+        return g2.scan, g2.state_for(state, table.codes, order, rows)
+    return cellwise.score if method.code < methods.G2 else cellwise.test, cellwise.state_for(state)
 
 
 def parameter_cost(name: str, rows: float) -> float:
     """Before any `penalty`."""
-    return {"bic": 0.5 * math.log(rows), "aic": 1.0}.get(name, 0.0)
+    return 0.5 * math.log(rows) if name in ("bic", "dg") else float(name == "aic")
 
 
 def arc_costs(resample: Resample, cost: float) -> float | np.ndarray:
     """What an arc between continuous nodes costs, in the resample's order, where a parameter costs `cost`."""
     effects = design_effects(resample.table)
     return cost if effects is None else cost * effects.take(resample.order, 0).take(resample.order, 1)
-
-
-def _memory(n: int) -> dict[str, Any]:
-    room = min(1 << (8 * n * n).bit_length(), 1 << 16)
-    results = {"pending": np.empty(n + 2, np.int64), "fresh": np.empty((n + 2, 3))}
-    return {"keys": np.zeros(room, np.uint64), "known": np.empty(room), **results}
 
 
 @functools.lru_cache(maxsize=8)
@@ -136,16 +143,10 @@ def correlation(resample: Resample) -> np.ndarray:
     return correlations_of(resample.table, resample.rows, resample.stop)
 
 
-def evaluate(criterion: Criterion, x: int, given: list[int], y: int = methods.NOBODY) -> np.ndarray:
+def evaluate(criterion: Criterion, x: int, given: list[int], y: int = NOBODY) -> np.ndarray:
     out = np.zeros((1, 3))
     scan(criterion, x, np.array(given, np.int64), len(given), np.array([y], np.int64), 1, out)
     return out[0]
-
-
-@functools.lru_cache(maxsize=4)
-def _xlogx(size: int) -> np.ndarray:
-    counts = np.arange(size + 16.0)  # the first 16 are always read
-    return special.xlogy(counts, counts)
 
 
 @functools.lru_cache(maxsize=16)

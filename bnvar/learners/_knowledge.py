@@ -42,6 +42,8 @@ class Knowledge:
         forbidden: Arcs = (),
         tiers: Sequence[Sequence[Hashable]] = (),
         max_parents: int | None = None,
+        *,
+        conditional_gaussian: bool = True,
     ) -> Knowledge:
         index, n = {label: i for i, label in enumerate(columns.labels)}, len(columns)
         for name, groups in (("required", required), ("forbidden", forbidden), ("tiers", tiers)):
@@ -49,13 +51,13 @@ class Knowledge:
                 raise ValueError(
                     f"{name} names {listing(unknown)}, but the table's columns are {listing(index, most=12)}."
                 )
-        mixed = columns.kind == "mixed"
+        mixed = conditional_gaussian and columns.kind == "mixed"
         for u, v in required:
             if mixed and columns.continuous[index[u]] and not columns.continuous[index[v]]:
                 raise ValueError(
                     f"The required arc {u!r} → {v!r} gives a discrete node a continuous parent, which a "
                     f"conditional Gaussian network cannot have. Reverse it, or cut {u!r} into levels with "
-                    "Dataset(bins=)."
+                    "Dataset(bins=), or learn with score='dg'."
                 )
         tier = {node: t for t, nodes in enumerate(tiers) for node in nodes}
         return cls(

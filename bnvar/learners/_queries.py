@@ -32,9 +32,8 @@ class CITest(Report):
     pvalue: float
 
     def _report(self) -> tuple[str, None, Iterable[str]]:
-        detail = (
-            f"The statistic of {self.test} is {figure(self.statistic)}, on {self.df:,.0f} degrees of freedom."
-        )
+        df = f"{round(self.df, 1):,.10g}"
+        detail = f"The statistic of {self.test} is {figure(self.statistic)}, on {df} degrees of freedom."
         return f"Test of conditional independence: {p_text(self.pvalue)}", None, [detail]
 
 
@@ -77,8 +76,8 @@ class Queries:
         whole = resample._without_gaps()
         values = whole.table.values[whole.rows]
         values -= values.mean(axis=0)
-        products = values.T @ values + prior / (prior + 1) * np.eye(len(self._index))
-        return criterion._replace(values=products), np.zeros(len(self._index))
+        criterion.state.matrix[:] = values.T @ values + prior / (prior + 1) * np.eye(len(self._index))
+        return criterion, np.zeros(len(self._index))
 
     @cached_property
     def _log_units(self) -> np.ndarray:

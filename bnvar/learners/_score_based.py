@@ -11,6 +11,7 @@ from bnvar._data.table import Columns
 from bnvar._kernels.contract import Criterion
 from bnvar._kernels.searches.climbing import NO_KICKS, climb
 from bnvar.learners._base import Directed
+from bnvar.learners._cautions import shut_out
 from bnvar.learners._criteria import SCORES, every, resolve
 from bnvar.learners._evaluation import criterion_for
 from bnvar.learners._knowledge import Knowledge
@@ -34,14 +35,19 @@ class ScoreBased(Directed):
         resolve("score", self.score, columns)
         return knowledge
 
+    def _knowledge(self, columns: Columns) -> Knowledge:
+        told = self.required, self.forbidden, self.tiers, self.max_parents
+        return Knowledge._of(columns, *told, conditional_gaussian=self.score != "dg")
+
     def _cautions(self, columns: Columns, rows: int) -> list[str]:
-        wide = int(columns.continuous.sum())
+        wide, found = int(columns.continuous.sum()), shut_out(columns, self._knowledge(columns))
         if wide < rows or self.max_parents is not None:
-            return []
+            return found
         return [
+            *found,
             f"With {wide:,} continuous columns and only {rows:,} rows, enough parents fit any column by "
             "chance, so a score keeps adding false edges. Cap them with max_parents, such as 3, or use a "
-            "learner that tests, such as pc."
+            "learner that tests, such as pc.",
         ]
 
     def _scores(self, resample: Resample) -> Criterion:
@@ -57,9 +63,22 @@ class ScoreBased(Directed):
 class HillClimb(ScoreBased):
     """From the required arcs alone, make the addition, removal or reversal that gains most, until none gains.
 
-    Each of the `restarts` reverses a quarter as many random arcs of the best DAG as there are nodes (at least
-    three), and climbs again. `prior_size` is the imaginary sample size of `bdeu`, `bds` and `bge`.
+    Parameters
+    ----------
+    score : str
+        "bic", "aic" or "dg"; on discrete tables also "bdeu", "k2" or "bds"; on continuous ones also "bge".
+    prior_size : float
+        The imaginary sample size of "bdeu", "bds" and "bge".
+    penalty : float
+        Multiplies the cost of a parameter, or what a Bayesian score takes from the best fit.
+    restarts : int
+        Each reverses a quarter as many random arcs of the best DAG as there are nodes (at least three), and
+        climbs again.
+    max_parents, required, forbidden, tiers
+        Expert knowledge, as for `Directed`.
 
+    Examples
+    --------
     >>> HillClimb(score="bdeu", max_parents=3)
     HillClimb(score='bdeu', max_parents=3)
     """
@@ -80,7 +99,21 @@ class HillClimb(ScoreBased):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Tabu(ScoreBased):
-    """Hill climbing that goes on for `length` moves past its best DAG, avoiding as many latest ones."""
+    """Hill climbing that goes on past its best DAG.
+
+    Parameters
+    ----------
+    score : str
+        "bic", "aic" or "dg"; on discrete tables also "bdeu", "k2" or "bds"; on continuous ones also "bge".
+    prior_size : float
+        The imaginary sample size of "bdeu", "bds" and "bge".
+    penalty : float
+        Multiplies the cost of a parameter, or what a Bayesian score takes from the best fit.
+    length : int
+        For how many moves. It avoids as many of the latest DAGs.
+    max_parents, required, forbidden, tiers
+        Expert knowledge, as for `Directed`.
+    """
 
     name, title, kinds = "tabu", "Tabu search", ("discrete", "continuous", "mixed")
     length: int = 10

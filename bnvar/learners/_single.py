@@ -75,7 +75,7 @@ def score(data: Any, dag: Any, score: str = "bic", *, prior_size: float = 1.0, p
     dag : networkx.DiGraph, pgmpy network or list of arcs
         A column that it lacks has no arcs.
     score : str
-        "bic" or "aic"; for discrete tables also "bdeu", "k2" or "bds"; for continuous ones also "bge".
+        "bic", "aic" or "dg"; for discrete tables also "bdeu", "k2" or "bds"; for continuous ones also "bge".
     prior_size : float
         The imaginary sample size of "bdeu", "bds" and "bge".
     penalty : float
@@ -97,9 +97,10 @@ def score(data: Any, dag: Any, score: str = "bic", *, prior_size: float = 1.0, p
         raise ValueError(f"dag has the cycle {path}. Only a directed acyclic graph has a score.")
     continuous = set(table.columns.named(table.columns.continuous))
     for u, v in graph.edges:
-        if u in continuous and v not in continuous:
+        if u in continuous and v not in continuous and score != "dg":
             raise ValueError(
-                f"dag gives the discrete {v!r} the continuous parent {u!r}. Reverse or remove that arc."
+                f"dag gives the discrete {v!r} the continuous parent {u!r}. Reverse or remove that arc, "
+                "or use score='dg'."
             )
     return sum(
         queries.local_score(v, list(graph.pred.get(v, ())), score, prior_size, penalty) for v in labels

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import networkx as nx
@@ -10,6 +11,7 @@ import numpy as np
 from scipy import special
 
 from bnvar._checks import number
+from bnvar._kernels.searches.lasso import ebic_lasso
 from bnvar._kernels.searches.trees import information, spanning_forest
 from bnvar.learners._base import Undirected
 from bnvar.learners._evaluation import correlation, criterion_for
@@ -19,7 +21,13 @@ from bnvar.learners._resample import Resample
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ChowLiu(Undirected):
-    """The spanning tree with the most mutual information (Chow and Liu, 1968)."""
+    """The spanning tree with the most mutual information (Chow and Liu, 1968).
+
+    Parameters
+    ----------
+    required, forbidden : list of pairs
+        Edges that every graph has, and that none has.
+    """
 
     name, title = "chow-liu", "Chow-Liu tree"
 
@@ -31,7 +39,7 @@ class ChowLiu(Undirected):
                 f"The required edges form the cycle {ring}, which no tree has. Remove one of them."
             )
 
-    def _arcs(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
+    def search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
         if resample.table.columns.kind == "continuous":  # the information grows with |r|
             weights = correlation(resample)
         else:
@@ -41,64 +49,121 @@ class ChowLiu(Undirected):
         allowed, required = knowledge.shared_matrices
         if not knowledge.past:
             return spanning_forest(weights, resample.order, allowed, required)
-        codes = spanning_forest(weights, resample.order, allowed | allowed.T, required | required.T)
-        return codes[allowed.flat[codes]]
+        return spanning_forest(weights, resample.order, allowed | allowed.T, required | required.T)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class _FromCorrelations(Undirected):
     kinds = ("continuous",)
 
-    def _edges(self, r: np.ndarray, rows: int) -> np.ndarray:
-        """The boolean matrix of edges, from the correlations of two or more columns that vary."""
+    def _estimate(self, r: np.ndarray, rows: int, stop: np.ndarray) -> np.ndarray:
+        """The signed weight of every pair, from the correlations of two or more columns that vary."""
         raise NotImplementedError
 
+    def _edges(self, weights: np.ndarray, rows: int) -> np.ndarray:
+        """The boolean matrix of the pairs to keep. One triangle is enough."""
+        raise NotImplementedError
+
+    def _weights(self, resample: Resample) -> np.ndarray:
+        """The learner's own estimates, in the table's order. The diagonal and constant columns have zeros."""
+        found = _among_varying(resample, lambda r: self._estimate(r, len(resample.rows), resample.stop))
+        np.fill_diagonal(found, 0)
+        return (found + found.T) / 2
+
     def search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
-        r = correlation(resample)
-        canonical = resample.table.columns.canonical
-        varying = canonical[r.diagonal()[canonical] > 0]
-        found = np.zeros(r.shape, bool)
-        if len(varying) > 1:
-            block = np.ix_(varying, varying)
-            found[block] = self._edges(r[block].clip(-1, 1), len(resample.rows))
+        rows = len(resample.rows)
+        found = _among_varying(
+            resample, lambda r: self._edges(self._estimate(r, rows, resample.stop), rows), bool
+        )
         allowed, required = knowledge.matrices(resample.order)
         return (found | found.T)[np.ix_(resample.order, resample.order)] & allowed | required
 
 
+def _among_varying(
+    resample: Resample, compute: Callable[[np.ndarray], np.ndarray], kind: type = float
+) -> np.ndarray:
+    """In the table's order: what is computed from the correlations of the columns that vary, and zeros."""
+    r, canonical = correlation(resample), resample.table.columns.canonical
+    varying = canonical[r.diagonal()[canonical] > 0]
+    found: np.ndarray = np.zeros(r.shape, kind)
+    if len(varying) > 1:
+        block = np.ix_(varying, varying)
+        found[block] = compute(r[block].clip(-1, 1))
+    return found
+
+
+def _partial_correlations(precision: np.ndarray) -> np.ndarray:
+    scale = np.sqrt(precision.diagonal())
+    return -precision / np.outer(scale, scale)
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class GraphicalLasso(_FromCorrelations):
-    """The non-zero entries of scikit-learn's graphical lasso on the correlation matrix.
+    """The non-zero entries of the graphical lasso on the correlation matrix.
 
-    Without a `penalty` it is √(2 log p / n) for p columns and n rows: about the largest of p correlations of
-    noise.
+    Parameters
+    ----------
+    penalty : float or "ebic", optional
+        By default √(2 log p / n) for p columns and n rows: about the largest of p correlations of noise.
+        "ebic" takes the best of 100 by the extended BIC with γ = 0.5, as qgraph's `EBICglasso` does.
+    required, forbidden : list of pairs
+        Edges that every graph has, and that none has.
+
+    Examples
+    --------
+    >>> GraphicalLasso(penalty="ebic").label
+    'glasso (ebic)'
     """
 
-    name, title, _holds_gil = "glasso", "Graphical lasso", True
+    name, title = "glasso", "Graphical lasso"
     _takes_compositions = True
-    penalty: float | None = None
+    penalty: float | str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.penalty is not None:
+        if isinstance(self.penalty, str):
+            if self.penalty != "ebic":
+                raise ValueError(f"penalty must be a number above 0, or 'ebic', not {self.penalty!r}.")
+        elif self.penalty is not None:
             self._set("penalty", number("penalty", self.penalty, strict=True))
 
-    def _edges(self, r: np.ndarray, rows: int) -> np.ndarray:
-        from sklearn.covariance import graphical_lasso
+    @property
+    def _holds_gil(self) -> bool:  # type: ignore[override]
+        return self.penalty != "ebic"
 
-        penalty = self.penalty or math.sqrt(2 * math.log(len(r)) / rows)
-        options = {"tol": 1e-3, "enet_tol": 1e-8, "max_iter": 1000}
-        try:
-            precision = graphical_lasso(r, penalty, **options)[1]
-        except FloatingPointError:  # too near singular: penalise the diagonal too, as Friedman et al. do
-            precision = graphical_lasso(r + penalty * np.eye(len(r)), penalty, **options)[1]
-        return np.abs(precision) > 1e-8
+    def _estimate(self, r: np.ndarray, rows: int, stop: np.ndarray) -> np.ndarray:
+        if isinstance(self.penalty, str):
+            precision = ebic_lasso(r, rows, stop)
+        else:
+            precision = _lasso(r, self.penalty or math.sqrt(2 * math.log(len(r)) / rows))
+        return np.where(np.abs(precision) > 1e-8, _partial_correlations(precision), 0)
+
+    def _edges(self, weights: np.ndarray, rows: int) -> np.ndarray:
+        return weights != 0
+
+
+def _lasso(r: np.ndarray, penalty: float) -> np.ndarray:
+    from sklearn.covariance import graphical_lasso
+
+    options = {"tol": 1e-3, "enet_tol": 1e-8, "max_iter": 1000}
+    try:
+        return graphical_lasso(r, penalty, **options)[1]
+    except FloatingPointError:  # too near singular: penalise the diagonal too, as Friedman et al. do
+        return graphical_lasso(r + penalty * np.eye(len(r)), penalty, **options)[1]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Correlation(_FromCorrelations):
-    """The pairs whose correlation is significant at the false discovery rate `alpha`.
+    """The pairs whose correlation is significant, or large.
 
-    With a `threshold`, instead, those whose correlation is at least that large, of either sign.
+    Parameters
+    ----------
+    alpha : float
+        The false discovery rate.
+    threshold : float, optional
+        Keep instead the pairs whose correlation is at least this large, of either sign.
+    required, forbidden : list of pairs
+        Edges that every graph has, and that none has.
     """
 
     name, title = "correlation", "Correlation network"
@@ -111,10 +176,13 @@ class Correlation(_FromCorrelations):
         if self.threshold is not None:
             self._set("threshold", number("threshold", self.threshold, most=1))
 
-    def _edges(self, r: np.ndarray, rows: int) -> np.ndarray:
+    def _estimate(self, r: np.ndarray, rows: int, stop: np.ndarray) -> np.ndarray:
+        return r
+
+    def _edges(self, weights: np.ndarray, rows: int) -> np.ndarray:
         if self.threshold is not None:
-            return np.abs(r) >= self.threshold
-        return _discoveries(r, self.alpha, freedom=rows - 2)
+            return np.abs(weights) >= self.threshold
+        return _discoveries(weights, self.alpha, freedom=rows - 2)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -124,6 +192,13 @@ class PartialCorrelation(_FromCorrelations):
     The correlations are first shrunk toward zero (Schäfer and Strimmer, 2005), so there may be more columns
     than rows. Shrinking narrows the null law, so from 20 columns on its width is read from the partial
     correlations themselves, most of which are taken to be noise.
+
+    Parameters
+    ----------
+    alpha : float
+        The false discovery rate.
+    required, forbidden : list of pairs
+        Edges that every graph has, and that none has.
     """
 
     name, title = "partial-correlation", "Partial correlation"
@@ -134,19 +209,20 @@ class PartialCorrelation(_FromCorrelations):
         super().__post_init__()
         self._set("alpha", number("alpha", self.alpha, most=1, strict=True))
 
-    def _edges(self, r: np.ndarray, rows: int) -> np.ndarray:
+    def _estimate(self, r: np.ndarray, rows: int, stop: np.ndarray) -> np.ndarray:
         p, pairs = len(r), np.triu_indices(len(r), 1)
         # The intensity is Σ Var(r) / Σ r², with the variance that r has for normal data.
         squares = r[pairs] ** 2
         intensity = np.clip(((1 - squares) ** 2).sum() / (rows - 1) / max(squares.sum(), 1e-300), 1e-6, 1)
-        precision = np.linalg.inv((1 - intensity) * r + intensity * np.eye(p))
-        scale = np.sqrt(precision.diagonal())
-        partial = -precision / np.outer(scale, scale)
+        return _partial_correlations(np.linalg.inv((1 - intensity) * r + intensity * np.eye(p)))
+
+    def _edges(self, weights: np.ndarray, rows: int) -> np.ndarray:
+        p, pairs = len(weights), np.triu_indices(len(weights), 1)
         freedom: float = rows - p
         if p >= 20 or freedom < 3:  # under the null, Var(r) = 1 / (freedom + 1)
-            spread = np.median(np.abs(partial[pairs])) / special.ndtri(0.75)
+            spread = np.median(np.abs(weights[pairs])) / special.ndtri(0.75)
             freedom = 1 / max(spread, 1e-6) ** 2 - 1
-        return _discoveries(partial, self.alpha, freedom=freedom)
+        return _discoveries(weights, self.alpha, freedom=freedom)
 
 
 def _discoveries(r: np.ndarray, alpha: float, *, freedom: float) -> np.ndarray:

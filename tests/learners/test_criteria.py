@@ -91,7 +91,7 @@ def test_tallied_and_remembered_tests_equal_those_counted_afresh(levels):
         scan(quick, nodes[-1], nodes[:size], size, nodes[size:], n, tests)
         scan(plain, nodes[-1], nodes[:size], size, np.r_[NOBODY, nodes[size:]], n + 1, scores)
         assert tests[:n, 1] == pytest.approx(2 * (scores[1 : n + 1, 0] - scores[0, 0]), abs=1e-7)
-    assert (quick.columns < 0).all()  # each node was tallied
+    assert (quick.state.tallies.columns < 0).all()  # each node was tallied
 
 
 def test_memory_follows_the_configurations_seen():

@@ -78,11 +78,10 @@ def test_the_spanning_forest_against_networkx(n):
             allowed[u, v] = required[u, v] or random.random() < 0.7
             if required[u, v] or weights[u, v] * allowed[u, v]:
                 graph.add_edge(u, v, weight=abs(weights[u, v]) + 100 * required[u, v])
-        found = spanning_forest(
-            weights + weights.T, random.permutation(n), allowed | allowed.T, required | required.T
-        )
+        order = random.permutation(n)
+        found = spanning_forest(weights + weights.T, order, allowed | allowed.T, required | required.T)
         wanted = nx.maximum_spanning_tree(graph).to_directed().edges
-        assert found.tolist() == sorted(u * n + v for u, v in wanted)
+        assert {(u, v) for u, v in order[np.argwhere(found)]} == set(wanted)
 
 
 def test_arc_codes_are_in_the_tables_order():

@@ -1,6 +1,7 @@
 """The searches, against slow twins and against an oracle of d-separation."""
 
 import itertools
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -12,20 +13,28 @@ from sklearn.metrics import mutual_info_score
 
 import bnvar
 from bnvar import learners
-from bnvar._kernels.contract import Criterion, scanner
+from bnvar._kernels.contract import Criterion
+from bnvar._kernels.jit import kernel
+from bnvar._kernels.vectors.references import by_reference
 from bnvar.learners._base import LEARNERS
 from tests.learners import twins
 
 NODES = 7
 
 
-@scanner
-def look_up(ev, x, given, n_given, candidates, n, out):
+@by_reference
+class Oracle(NamedTuple):
+    answers: np.ndarray
+    place: np.ndarray
+
+
+@kernel
+def look_up(s, x, given, n_given, candidates, n, out):
     subset = 0
     for j in range(n_given):
-        subset |= 1 << ev.place[given[j]]
+        subset |= 1 << s.place[given[j]]
     for i in range(n):
-        out[i, 0] = ev.values[ev.place[x] * NODES + ev.place[candidates[i]], subset]
+        out[i, 0] = s.answers[s.place[x] * NODES + s.place[candidates[i]], subset]
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +56,7 @@ def consulting(kind, answers, **options):
     class Consulting(kind):
         def _tests(self, resample):
             order = resample.order
-            return Criterion(look_up(), 0, 0, 0.0, 0.0, 0.0, order, order, resample.stop, values=answers)
+            return Criterion.of(look_up, Oracle(answers, order), 0, order, resample.stop)
 
     return bnvar.bootstrap(
         twins.random_table(0, "continuous", columns=NODES), Consulting(**options), replicates=3, seed=0

@@ -1,137 +1,152 @@
-"""The Bayesian scores, Pearson's test and the adjusted tests, from the counts of `bitsets`."""
+"""The Bayesian scores, Pearson's test and the adjusted tests: the counts of `bitsets`, cell by cell."""
 
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from bnvar._kernels.contract import (
+from bnvar._kernels.contract import NOBODY, pair_hash
+from bnvar._kernels.criteria import bitsets
+from bnvar._kernels.criteria.bitsets import Bitsets, width
+from bnvar._kernels.criteria.memo import Memo, memo_for, slot
+from bnvar._kernels.criteria.methods import (
     BDS,
+    G2,
     G2_ADF,
     K2,
-    NOBODY,
-    Criterion,
     chi2_strength,
-    pair_hash,
     penalised,
-    scanner,
     too_sparse,
     without_rounding,
 )
-from bnvar._kernels.criteria import bitsets
-from bnvar._kernels.criteria.bitsets import BLOCKS, OWN, OWNER, SIZE, SPARE, STARTS, SUM, WORDS, width
-from bnvar._kernels.jit import as_int, helper
+from bnvar._kernels.jit import as_int, helper, kernel
 from bnvar._kernels.vectors.popcounts import count_eight
+from bnvar._kernels.vectors.references import by_reference
 
 # What is summed over the configurations of the given nodes and y.
 _DIRICHLET, _PEARSON, _SEEN, _FREEDOM = range(4)
 
 
-@scanner
+@by_reference
+class Cellwise(NamedTuple):
+    bitsets: Bitsets
+    memo: Memo  # of `_log_rising`
+    counts: np.ndarray  # level of x × eight levels of the candidates, flat, in one configuration
+    priors: np.ndarray  # the prior count of each level of the candidates, and 0 for other levels
+
+
+def state_for(counts: Bitsets) -> Cellwise:
+    memo = memo_for(len(counts.levels) if counts.method.code < G2 else 0)
+    return Cellwise(counts, memo, np.empty(8 * counts.levels.max(), np.uint32), np.empty(len(counts.bits)))
+
+
+@kernel
 def score(
-    ev: Criterion, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
+    c: Cellwise, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
-    side, cells = bitsets.partition(ev, x, given, n_given)
-    r, q = ev.levels[x], bitsets.configurations(ev, given, n_given)
-    if ev.method == BDS:
-        _sums(ev, side, cells, as_int(_SEEN), r, candidates, n, out)
+    s, method = c.bitsets, c.bitsets.method
+    side, cells = bitsets.partition(s, x, given, n_given)
+    r, q = s.levels[x], bitsets.configurations(s, given, n_given)
+    if method.code == BDS:
+        _sums(c, side, cells, as_int(_SEEN), r, candidates, n, out)
     for i in range(n):
-        spread_over = out[i, 1] if ev.method == BDS else q * width(ev, candidates[i])
-        out[i, 0] = 1.0 if ev.method == K2 else ev.prior / (r * spread_over)
-    _sums(ev, side, cells, as_int(_DIRICHLET), r, candidates, n, out)
+        spread_over = out[i, 1] if method.code == BDS else q * width(s, candidates[i])
+        out[i, 0] = 1.0 if method.code == K2 else method.prior / (r * spread_over)
+    _sums(c, side, cells, as_int(_DIRICHLET), r, candidates, n, out)
     for i in range(n):
         out[i, 0] = out[i, 1]
-    if ev.penalty != 1:
-        bitsets.family_likelihoods(ev, side, cells, candidates, n, out)
+    if method.penalty != 1:
+        bitsets.family_likelihoods(s, side, cells, candidates, n, out)
         for i in range(n):
-            out[i, 0] = penalised(out[i, 0], out[i, 1], ev.penalty)
+            out[i, 0] = penalised(out[i, 0], out[i, 1], method.penalty)
 
 
-@scanner
+@kernel
 def test(
-    ev: Criterion, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
+    c: Cellwise, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
-    side, cells = bitsets.partition(ev, x, given, n_given)
-    r, q, adjusted = ev.levels[x], bitsets.configurations(ev, given, n_given), ev.method >= G2_ADF
-    alone = _sums(ev, side, cells, as_int(_FREEDOM), r, candidates, n, out) if adjusted else 0.0
+    s, method = c.bitsets, c.bitsets.method
+    side, cells = bitsets.partition(s, x, given, n_given)
+    r, q, adjusted = s.levels[x], bitsets.configurations(s, given, n_given), method.code >= G2_ADF
+    alone = _sums(c, side, cells, as_int(_FREEDOM), r, candidates, n, out) if adjusted else 0.0
     for i in range(n):
-        out[i, 2] = out[i, 1] - alone if adjusted else (r - 1) * (width(ev, candidates[i]) - 1) * q
-    if ev.method == G2_ADF:
-        alone, factor = bitsets.family_likelihoods(ev, side, cells, candidates, n, out), 2
+        out[i, 2] = out[i, 1] - alone if adjusted else (r - 1) * (width(s, candidates[i]) - 1) * q
+    if method.code == G2_ADF:
+        alone, factor = bitsets.family_likelihoods(s, side, cells, candidates, n, out), 2
     else:
-        alone, factor = _sums(ev, side, cells, as_int(_PEARSON), r, candidates, n, out), 1
+        alone, factor = _sums(c, side, cells, as_int(_PEARSON), r, candidates, n, out), 1
     for i in range(n):
-        sparse = too_sparse(ev.method, ev.rows, q * r * width(ev, candidates[i]))
-        out[i, 1] = 0.0 if sparse else without_rounding(factor * (out[i, 1] - alone), ev.rows)
-        out[i, 0] = chi2_strength(out[i, 1], out[i, 2], ev.critical)
+        sparse = too_sparse(method, q * r * width(s, candidates[i]))
+        out[i, 1] = 0.0 if sparse else without_rounding(factor * (out[i, 1] - alone), method.rows)
+        out[i, 0] = chi2_strength(method, out[i, 1], out[i, 2])
 
 
 @helper
 def _sums(
-    ev: Criterion, side: int, cells: int, term: int, r: int, candidates: np.ndarray, n: int, out: np.ndarray
+    c: Cellwise, side: int, cells: int, what: int, r: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> float:
     """Set out[i, 1] to the sum for candidate i, whose prior count is out[i, 0]. Returns that for none."""
-    owner, sizes, counts = ev.whole[OWNER], ev.whole[SIZE], ev.whole[SPARE]
-    words, starts, masks = ev.whole[WORDS + side], ev.whole[STARTS + side], ev.masks[side]
-    sums, alphas, alpha, alone, low = ev.real[SUM], ev.real[OWN], 1.0, 0.0, 0
+    s = c.bitsets
+    words, starts, masks = s.words[side], s.starts[side], s.masks[side]
+    sums, priors, own_prior, alone, low = s.sums, c.priors, 1.0, 0.0, 0
     for level in range(len(sums)):
-        sums[level] = alphas[level] = 0  # which marks a level that no candidate has
+        sums[level] = priors[level] = 0
     for i in range(n):
-        y, prior = candidates[i], out[i, 0] if term == _DIRICHLET else 1.0
+        y, prior = candidates[i], out[i, 0] if what == _DIRICHLET else 1.0
         if y == NOBODY:
-            alpha = prior
+            own_prior = prior
         else:
-            for level in range(ev.place[y], ev.place[y] + ev.levels[y]):
-                alphas[level] = prior
-    chosen = bitsets.choose_blocks(ev, candidates, n)
+            for level in range(s.first_level[y], s.first_level[y] + s.levels[y]):
+                priors[level] = prior
+    chosen = bitsets.choose_blocks(s, candidates, n)
     for high in range(1, cells + 1):
-        if high < cells and owner[high] == owner[low]:
+        if high < cells and s.owners[high] == s.owners[low]:
             continue
-        alone += _term(ev, term, sizes[low:high], as_int(1), sizes[low:high], r, alpha)
-        for block in ev.whole[BLOCKS, :chosen]:
+        sizes = s.sizes[low:high]
+        alone += _summand(c.memo, what, sizes, as_int(1), sizes, r, own_prior)
+        for block in s.chosen[:chosen]:
             for cell in range(low, high):
                 a, b = starts[cell], starts[cell + 1]
-                count_eight(ev.blocks[block], words[a:b], masks[a:b], counts[8 * (cell - low) :])
-            for lane in range(8):
-                level = 8 * as_int(block) + lane
-                if alphas[level]:
-                    sums[level] += _term(
-                        ev, term, counts[lane:], as_int(8), sizes[low:high], r, alphas[level]
-                    )
+                count_eight(s.blocks[block], words[a:b], masks[a:b], c.counts[8 * (cell - low) :])
+            for j in range(8):
+                level = 8 * as_int(block) + j
+                if priors[level]:
+                    sums[level] += _summand(c.memo, what, c.counts[j:], as_int(8), sizes, r, priors[level])
         low = high
-    bitsets.add_levels(ev, candidates, n, alone, out)
+    bitsets.add_levels(s, candidates, n, alone, out)
     return alone
 
 
 @helper
-def _term(
-    ev: Criterion, term: int, counts: np.ndarray, step: int, sizes: np.ndarray, r: int, alpha: float
+def _summand(
+    memo: Memo, what: int, counts: np.ndarray, step: int, sizes: np.ndarray, r: int, alpha: float
 ) -> float:
     """What one configuration adds. `counts[::step]` are its rows by level of x; `sizes`, those whatever y."""
-    total, whole, result = 0, 0, 0.0
+    total, whatever_y, result = 0, 0, 0.0
     for cell in range(len(sizes)):
         count = counts[np.uint64(cell * step)]
-        total, whole = total + count, whole + sizes[cell]
-        if term == _PEARSON:
+        total, whatever_y = total + count, whatever_y + sizes[cell]
+        if what == _PEARSON:
             result += float(count) * count / sizes[cell]
-        elif term == _DIRICHLET:
-            result += _log_rising(ev, alpha, as_int(count))
-    if term == _DIRICHLET:
-        return result - _log_rising(ev, r * alpha, total)
+        elif what == _DIRICHLET:
+            result += _log_rising(memo, alpha, as_int(count))
+    if what == _DIRICHLET:
+        return result - _log_rising(memo, r * alpha, total)
     if total == 0:
         return 0.0
-    if term == _PEARSON:
-        return result * whole / total
-    return 1.0 if term == _SEEN else len(sizes) - 1.0
+    if what == _PEARSON:
+        return result * whatever_y / total
+    return 1.0 if what == _SEEN else len(sizes) - 1.0
 
 
 @helper
-def _log_rising(ev: Criterion, alpha: float, count: int) -> float:
+def _log_rising(memo: Memo, alpha: float, count: int) -> float:
     """log Γ(α + count) − log Γ(α). It is slow and the same few recur, so they are remembered."""
     bits = as_int(np.float64(alpha).view(np.int64))
     key = pair_hash(bits >> 32, bits & 0xFFFFFFFF) + np.uint64(count)
-    slot = key & np.uint64(len(ev.keys) - 1)
-    if ev.keys[slot] != key:
-        ev.keys[slot], ev.known[slot] = key, math.lgamma(alpha + count) - math.lgamma(alpha)
-    return ev.known[slot]
+    at = slot(memo, key)
+    if memo.keys[at] != key:
+        memo.keys[at], memo.values[at] = key, math.lgamma(alpha + count) - math.lgamma(alpha)
+    return memo.values[at]

@@ -2,53 +2,69 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
-from bnvar._kernels.contract import (
-    NOBODY,
-    Criterion,
-    chi2_strength,
-    pair_hash,
-    scanner,
-    without_rounding,
-)
+from bnvar._kernels.contract import NOBODY, pair_hash
 from bnvar._kernels.criteria import bitsets, tallies
-from bnvar._kernels.jit import as_int, helper
+from bnvar._kernels.criteria.memo import Memo, memo_for, slot
+from bnvar._kernels.criteria.methods import chi2_strength, without_rounding
+from bnvar._kernels.jit import as_int, helper, kernel
+from bnvar._kernels.vectors.references import by_reference
 
 
-@scanner
+@by_reference
+class G2Test(NamedTuple):
+    bitsets: bitsets.Bitsets
+    tallies: tallies.Tallies
+    memo: Memo  # of log-likelihoods
+    pending: np.ndarray  # the candidates that it lacks
+    counted: np.ndarray  # their results
+
+
+def state_for(counts: bitsets.Bitsets, codes: np.ndarray, order: np.ndarray, rows: np.ndarray) -> G2Test:
+    n, tallied = len(order), tallies.state_for(codes, order, rows)
+    return G2Test(counts, tallied, memo_for(n), np.empty(n + 2, np.int64), np.empty((n + 2, 3)))
+
+
+@kernel
 def scan(
-    ev: Criterion, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
+    s: G2Test, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
-    base, last, waiting = pair_hash(x, x), np.uint64(len(ev.keys) - 1), as_int(0)
+    keys, known, levels, method = s.memo.keys, s.memo.values, s.bitsets.levels, s.bitsets.method
+    base, waiting = pair_hash(x, x), as_int(0)
     for j in range(n_given):
         base ^= pair_hash(x, given[j])
     for i in range(n):
         key = base ^ pair_hash(x, candidates[i])
-        unknown = ev.keys[key & last] != key
-        out[i, 0], out[i, 1], ev.pending[waiting] = unknown, ev.known[key & last], candidates[i]
+        at = slot(s.memo, key)
+        unknown = keys[at] != key
+        out[i, 0], out[i, 1], s.pending[waiting] = unknown, known[at], candidates[i]
         waiting += unknown
-    alone, unknown, ev.pending[waiting] = ev.known[base & last], ev.keys[base & last] != base, NOBODY
+    at = slot(s.memo, base)
+    alone, unknown, s.pending[waiting] = known[at], keys[at] != base, NOBODY
     if waiting or unknown:
-        _count(ev, x, given, n_given, waiting + unknown)
+        _count(s, x, given, n_given, waiting + unknown)
     if unknown:
-        alone = ev.fresh[waiting, 1]
-        ev.keys[base & last], ev.known[base & last] = base, alone
+        alone = s.counted[waiting, 1]
+        keys[at], known[at] = base, alone
 
-    freedom, waiting = (ev.levels[x] - 1) * bitsets.configurations(ev, given, n_given), as_int(0)
+    freedom, waiting = (levels[x] - 1) * bitsets.configurations(s.bitsets, given, n_given), as_int(0)
     for i in range(n):
         if out[i, 0]:
-            key, out[i, 1] = base ^ pair_hash(x, candidates[i]), ev.fresh[waiting, 1]
-            ev.keys[key & last], ev.known[key & last], waiting = key, out[i, 1], waiting + 1
-        out[i, 1] = without_rounding(2 * (out[i, 1] - alone), ev.rows)
-        out[i, 2] = freedom * (ev.levels[candidates[i]] - 1)
-        out[i, 0] = chi2_strength(out[i, 1], out[i, 2], ev.critical)
+            key, out[i, 1] = base ^ pair_hash(x, candidates[i]), s.counted[waiting, 1]
+            at = slot(s.memo, key)
+            keys[at], known[at], waiting = key, out[i, 1], waiting + 1
+        out[i, 1] = without_rounding(2 * (out[i, 1] - alone), method.rows)
+        out[i, 2] = freedom * (levels[candidates[i]] - 1)
+        out[i, 0] = chi2_strength(method, out[i, 1], out[i, 2])
 
 
 @helper
-def _count(ev: Criterion, x: int, given: np.ndarray, n_given: int, n: int) -> None:
-    if tallies.pays(ev, x, given, n_given):
-        tallies.tally(ev, x, given, n_given, ev.pending, n, ev.fresh)
+def _count(s: G2Test, x: int, given: np.ndarray, n_given: int, n: int) -> None:
+    if tallies.pays(s.tallies, s.bitsets, x, given, n_given):
+        tallies.tally(s.tallies, s.bitsets, x, given, n_given, s.pending, n, s.counted)
     else:
-        side, cells = bitsets.partition(ev, x, given, n_given)
-        bitsets.family_likelihoods(ev, side, cells, ev.pending, n, ev.fresh)
+        side, cells = bitsets.partition(s.bitsets, x, given, n_given)
+        bitsets.family_likelihoods(s.bitsets, side, cells, s.pending, n, s.counted)

@@ -3,29 +3,43 @@ follows the product of the levels."""
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
-from bnvar._kernels.contract import NOBODY, Criterion
 from bnvar._kernels.jit import as_int, helper
-
-# Lines of `whole` that `sort` fills, and the first that it leaves. Line 1 is for the sizes from `refine`.
-_GROUP, ORDER, ENDS, FREE = 0, 2, 3, 4
+from bnvar._kernels.vectors.references import by_reference
 
 
-def hash_table(rows: int) -> np.ndarray:
-    """The `masks` that `refine` needs: keys and their numbers, at most half full."""
-    return np.empty((2, 2 << rows.bit_length()), np.uint64)
+@by_reference
+class Grouping(NamedTuple):
+    levels: np.ndarray
+    place: np.ndarray  # of each node, among the columns of its kind
+    codes: np.ndarray  # discrete column × row
+    keys: np.ndarray  # a hash table, at most half full
+    numbers: np.ndarray  # of its keys
+
+
+@by_reference
+class Sorting(NamedTuple):
+    grouping: Grouping
+    groups: np.ndarray  # of each row
+    order: np.ndarray  # the rows, group by group, and seven more that can be read
+    ends: np.ndarray  # of each group, in `order`
+
+
+def grouping_for(levels: np.ndarray, place: np.ndarray, codes: np.ndarray) -> Grouping:
+    return Grouping(levels, place, codes, *np.empty((2, 2 << codes.shape[1].bit_length()), np.uint64))
+
+
+def sorting_for(levels: np.ndarray, place: np.ndarray, codes: np.ndarray) -> Sorting:
+    return Sorting(grouping_for(levels, place, codes), *np.zeros((3, codes.shape[1] + 8), np.uint32))
 
 
 @helper
-def refine(ev: Criterion, source: int, groups: int, node: int, target: int) -> int:
+def refine(g: Grouping, old: np.ndarray, groups: int, node: int, new: np.ndarray, sizes: np.ndarray) -> int:
     """Split the groups by a node's levels, and return how many occur. They are numbered as they are met."""
-    old, new, sizes = ev.whole[source], ev.whole[target], ev.whole[target + 1]
-    if node == NOBODY:
-        for i in range(ev.codes.shape[1]):
-            new[i], sizes[i] = old[i], ev.whole[source + 1, i]
-        return groups
-    codes, levels, keys, numbers = ev.codes[ev.place[node]], ev.levels[node], ev.masks[0], ev.masks[1]
+    codes, levels, keys, numbers = g.codes[g.place[node]], g.levels[node], g.keys, g.numbers
     direct = groups * levels <= len(keys)  # or else a hash table, whose size is a power of two
     for slot in range(groups * levels if direct else len(keys)):
         keys[slot] = 0
@@ -45,16 +59,16 @@ def refine(ev: Criterion, source: int, groups: int, node: int, target: int) -> i
 
 
 @helper
-def sort(ev: Criterion, nodes: np.ndarray, n: int) -> int:
-    """List the rows in ORDER, group by group, and where each ends in ENDS. Some groups may be empty."""
-    group, order, ends = ev.whole[_GROUP], ev.whole[ORDER], ev.whole[ENDS]
-    rows, groups = ev.codes.shape[1], as_int(1)
+def sort(s: Sorting, nodes: np.ndarray, n: int) -> int:
+    """Fill `order` and `ends`, and return the number of groups. Some may be empty."""
+    g, group, order, ends = s.grouping, s.groups, s.order, s.ends
+    rows, groups = g.codes.shape[1], as_int(1)
     for i in range(rows):
         group[i] = 0
     for j in range(n):
-        codes, levels = ev.codes[ev.place[nodes[j]]], ev.levels[nodes[j]]
+        codes, levels = g.codes[g.place[nodes[j]]], g.levels[nodes[j]]
         if groups * levels > rows:
-            groups = refine(ev, as_int(_GROUP), groups, as_int(nodes[j]), as_int(_GROUP))
+            groups = refine(g, group, groups, nodes[j], group, ends)
             continue
         for i in range(rows):
             group[i] = group[i] * np.uint32(levels) + codes[i]

@@ -1,12 +1,17 @@
-"""A discrete resample as bit sets: one for each level of each column, with one bit for each row."""
+"""A discrete resample as bit sets: one for each level of each column, with one bit for each row.
+
+rows_as_bits[word, row]   | column 0's levels | column 1's | …        64 levels; the row's are set
+bits[level, word]         | row 0 | row 1 | … | row 63 |              64 rows; set if they have the level
+blocks[block, word]       | bits[8 · block, word] | … | bits[8 · block + 7, word] |      one vector
+"""
 
 from __future__ import annotations
 
 import numpy as np
 
 from bnvar._kernels.jit import as_int, helper, kernel
-from bnvar._kernels.vectors.counters import mark
-from bnvar._kernels.vectors.writer import aligned
+from bnvar._kernels.vectors.alignment import aligned
+from bnvar._kernels.vectors.counters import set_bits
 
 
 def one_hot(codes: np.ndarray, first: np.ndarray) -> np.ndarray:
@@ -26,7 +31,7 @@ def _one_hot(codes: np.ndarray, first: np.ndarray, halves: np.ndarray, out: np.n
                 masks[i] = 0
             for column in range(len(codes)):
                 if first[column] < low + 32 and first[column + 1] > low:
-                    mark(masks, codes[column], first[column] - low)
+                    set_bits(masks, codes[column], first[column] - low)
                     for i in range(rows - rows % 16, rows):
                         bit = first[column] - low + codes[column, i]
                         masks[i] |= 1 << bit if 0 <= bit < 32 else 0
@@ -97,8 +102,8 @@ def _pack(
             low ^= low << np.uint64(width)
     for block in range(blocks.shape[0]):
         for word in range(words):
-            for lane in range(8):
-                blocks[block, word, lane] = bits[8 * block + lane, word]
+            for level in range(8):
+                blocks[block, word, level] = bits[8 * block + level, word]
 
 
 @helper

@@ -2,146 +2,163 @@
 
 A group that its regression fits exactly would be infinitely likely. It gets the *pooled* variance, that of
 the same regression on all rows, as does one with no more rows than parameters.
+
+With k coefficients and n rows, twice a group's log-likelihood is on average too high by k + 1, which a χ² law
+allows for, and by about (k²/2 + k + 1/3) / (n − k) more, which it does not. That is the group's *bias*. With
+the pooled variance it is not known, and counts as nk.
 """
 
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from bnvar._kernels.contract import Criterion
+from bnvar._kernels.contract import NOBODY
 from bnvar._kernels.criteria.gaussian import FLOOR
-from bnvar._kernels.criteria.grouping import ENDS, ORDER, sort
-from bnvar._kernels.criteria.moments import (
-    COLUMNS,
-    FIRST,
-    INVERSE,
-    POOLED,
-    SPLITS,
-    SPREAD,
-    add_up,
-    complete,
-    prepare,
-    take_cell,
-)
+from bnvar._kernels.criteria.grouping import Sorting, sort
+from bnvar._kernels.criteria.methods import xlogx
+from bnvar._kernels.criteria.moments import Moments, add_up, complete, prepare, take_cell
 from bnvar._kernels.jit import as_int, helper
+from bnvar._kernels.vectors.references import by_reference
 
 # A cell's sums are not about its own mean, so a residual below this share of the group's is imprecise.
 _PRECISE = 1e-6
 
 
-@helper
-def survey(
-    ev: Criterion, factors: np.ndarray, k: int, d: int, columns: int, splits: int, joint: bool
-) -> float:
-    """The log-likelihood of column d on those before it, given k factors. If `joint`, that of all of these.
+@by_reference
+class Groupwise(NamedTuple):
+    moments: Moments
+    sorting: Sorting
+    rows: int
+    xlogx: np.ndarray
+    products: np.ndarray  # of the continuous nodes, centred, over all rows
+    inverse: np.ndarray  # by column: of its pivot, or 0 if those before fix it
+    pooled: np.ndarray  # by column
+    fits: np.ndarray  # the results, by candidate and then for NOBODY
+    biases: np.ndarray
 
-    `ev.fresh[y, 0]` gets the same with candidate y among them, or NaN if its cells cannot tell. But if
-    `joint`, a continuous y gets its own log-likelihood given them.
+
+def state_for(moments: Moments, sorting: Sorting, rows: int, products: np.ndarray) -> Groupwise:
+    return Groupwise(moments, sorting, rows, xlogx(rows), products, *np.zeros((4, len(moments.levels) + 2)))
+
+
+@helper
+def regress(
+    r: Groupwise, factors: np.ndarray, k: int, d: int, columns: int, splits: int, discrete: bool
+) -> None:
+    """Find the log-likelihood of column d on those before it, given k factors and each candidate or NOBODY.
+
+    For a `discrete` x it is instead Σ n log n over the groups; but a continuous candidate gets its own
+    log-likelihood on all d columns. A fit is NaN where the candidate's cells are too imprecise to tell.
     """
-    total = _pool(ev, d, columns, joint)
+    m, nobody = r.moments, as_int(NOBODY)
+    _clear(r, d, columns, splits)
+    _pool(r, d, columns, discrete)
     if not k and not splits:
-        return total
-    total, start, cells = 0.0, as_int(0), prepare(ev, d, columns, splits)
-    for c in range(d + 1, columns):
-        ev.fresh[ev.whole[COLUMNS, c], 0] = 0
-    for i in range(splits):
-        ev.fresh[ev.whole[SPLITS, i], 0] = 0
-    for group in range(sort(ev, factors, k)):
-        end = as_int(ev.whole[ENDS, group])
+        return
+    _clear(r, d, columns, splits)
+    start, cells = as_int(0), prepare(m, d, columns, splits)
+    for group in range(sort(r.sorting, factors, k)):
+        end = as_int(r.sorting.ends[group])
         if end == start:
             continue
         distinct = end - start
-        add_up(ev, ev.whole[ORDER, start:], distinct, d, columns, cells)
-        total, start = total + _own(ev, d, joint, distinct, 0.0), end
+        add_up(m, r.sorting.order[start:], distinct, d, columns, cells)
+        _add_own(r, nobody, d, discrete, distinct)
         for c in range(d + 1, columns):
-            squares, spread = _with_candidate(ev.real, c, d, joint, distinct)
-            ev.fresh[ev.whole[COLUMNS, c], 0] += _likelihood(ev.real, c, d + 1, squares, spread)
+            squares, spread = _with_candidate(r, c, d, discrete, distinct)
+            _add_group(r, m.columns[c], c, d + 1, squares, spread)
         for i in range(splits):
-            node = as_int(ev.whole[SPLITS, i])
-            ev.fresh[node, 0] += _over_cells(ev, node, d, joint)
-    return total
+            node = m.splits[i]
+            complete(m, node)
+            for level in range(m.levels[node]):
+                distinct = take_cell(m, m.first_cell[node] + level, d)
+                if distinct:
+                    _add_own(r, node, d, discrete, distinct)
+        start = end
 
 
 @helper
-def _pool(ev: Criterion, d: int, columns: int, joint: bool) -> float:
+def _clear(r: Groupwise, d: int, columns: int, splits: int) -> None:
+    r.fits[NOBODY] = r.biases[NOBODY] = 0
+    for c in range(d + 1, columns):
+        r.fits[r.moments.columns[c]] = r.biases[r.moments.columns[c]] = 0
+    for i in range(splits):
+        r.fits[r.moments.splits[i]] = r.biases[r.moments.splits[i]] = 0
+
+
+@helper
+def _pool(r: Groupwise, d: int, columns: int, discrete: bool) -> None:
     """Find the pooled variances, and on the way the results for no factors."""
-    matrix, nodes, total = ev.real, ev.whole[COLUMNS], ev.xlogx[ev.rows] if joint else 0.0
-    matrix[0, 0], matrix[INVERSE, 0], distinct = ev.rows, 1 / ev.rows, len(ev.table)
+    m = r.moments
+    matrix, nodes, distinct = m.matrix, m.columns, len(m.by_row)
+    matrix[0, 0], r.inverse[0], r.fits[NOBODY] = r.rows, 1 / r.rows, r.xlogx[r.rows] if discrete else 0.0
     for c in range(1, columns):
-        a, products = min(c, d + 1), ev.products[ev.place[nodes[c]]]
+        a, products = min(c, d + 1), r.products[m.place[nodes[c]]]
         matrix[c, 0] = 0
         for b in range(1, a + 1):
-            matrix[c, b] = products[ev.place[nodes[b if b < a else c]]]
+            matrix[c, b] = products[m.place[nodes[b if b < a else c]]]
         if c <= d:
-            spread = _eliminate(matrix, c, a, distinct)
+            spread = _eliminate(r, c, a, distinct)
             squares = matrix[c, c]
         else:
-            squares, spread = _with_candidate(matrix, c, d, joint, distinct)
-        matrix[POOLED, c] = max(squares, FLOOR * spread) / ev.rows if spread > 0 else 1.0
-        fit = _likelihood(matrix, c, a, 0.0, 0.0)
-        if c > d:
-            ev.fresh[nodes[c], 0] = fit
-        elif joint or c == d:
-            total += fit
-    return total
+            squares, spread = _with_candidate(r, c, d, discrete, distinct)
+        r.pooled[c] = max(squares, FLOOR * spread) / r.rows if spread > 0 else 1.0
+        if c > d or (c == d and not discrete):
+            _add_group(r, nodes[c] if c > d else NOBODY, c, a, squares, spread)
 
 
 @helper
-def _over_cells(ev: Criterion, node: int, d: int, joint: bool) -> float:
-    complete(ev, node)
-    total = 0.0
-    for level in range(ev.levels[node]):
-        distinct = take_cell(ev, ev.whole[FIRST, node] + level, d)
-        if distinct:
-            total += _own(ev, d, joint, distinct, _PRECISE)
-    return total
-
-
-@helper
-def _own(ev: Criterion, d: int, joint: bool, distinct: int, precise: float) -> float:
-    """The result for the sums in `ev.real`."""
-    matrix, size = ev.real, as_int(ev.real[0, 0] + 0.5)
-    matrix[0, 0], matrix[INVERSE, 0], total = size, 1 / size, ev.xlogx[size] if joint else 0.0
+def _add_own(r: Groupwise, y: int, d: int, discrete: bool, distinct: int) -> None:
+    """Add the result for the sums in the matrix: those of a group, or of a cell of the candidate y."""
+    matrix = r.moments.matrix
+    size, spread = as_int(matrix[0, 0] + 0.5), 0.0
+    matrix[0, 0], r.inverse[0] = size, 1 / size
     for a in range(1, d + 1):
-        raw = matrix[SPREAD, a]
-        spread = _eliminate(matrix, a, a, distinct)
-        if precise and a < distinct and matrix[a, a] <= precise * raw:
-            return np.nan
-        if joint or a == d:
-            total += _likelihood(matrix, a, a, matrix[a, a], max(spread, 0.0))
-    return total
+        raw = r.moments.spread[a]
+        spread = _eliminate(r, a, a, distinct)
+        if y != NOBODY and a < distinct and matrix[a, a] <= _PRECISE * raw:
+            r.fits[y] = np.nan
+            return
+    if discrete:
+        r.fits[y] += r.xlogx[size]
+    else:
+        _add_group(r, y, d, d, matrix[d, d], max(spread, 0.0))
 
 
 @helper
-def _with_candidate(matrix: np.ndarray, c: int, d: int, joint: bool, distinct: int) -> tuple[float, float]:
-    """The residual and total sums of squares of column c, if `joint`, or else of d with c as a regressor."""
-    spread, line = _eliminate(matrix, c, d + 1, distinct), matrix[c]
-    if joint:
-        return line[d + 1], spread
-    left = line[d + 1] + line[d] ** 2 * matrix[INVERSE, d]
-    return matrix[d, d] - (line[d] ** 2 / left if left > FLOOR * spread else 0.0), matrix[SPREAD, d]
+def _with_candidate(r: Groupwise, c: int, d: int, discrete: bool, distinct: int) -> tuple[float, float]:
+    """The residual and total sums of squares of column c, if `discrete`, or else of d with c a regressor."""
+    matrix = r.moments.matrix
+    spread, own = _eliminate(r, c, d + 1, distinct), matrix[c]
+    if discrete:
+        return own[d + 1], spread
+    left = own[d + 1] + own[d] ** 2 * r.inverse[d]
+    return matrix[d, d] - (own[d] ** 2 / left if left > FLOOR * spread else 0.0), r.moments.spread[d]
 
 
 @helper
-def _eliminate(matrix: np.ndarray, c: int, a: int, distinct: int) -> float:
-    """A line of an LDLᵀ factor: take columns 0 to a − 1 out of c. Returns its squares about its mean."""
-    line, inverse, rank = matrix[c], matrix[INVERSE], 0
-    spread = line[a] - line[0] ** 2 * inverse[0]
+def _eliminate(r: Groupwise, c: int, a: int, distinct: int) -> float:
+    """A row of an LDLᵀ factor: take columns 0 to a − 1 out of c. Returns its squares about its mean."""
+    matrix, inverse = r.moments.matrix, r.inverse
+    own, rank = matrix[c], 0
+    spread = own[a] - own[0] ** 2 * inverse[0]
     for b in range(a):
         for j in range(b):
-            line[b] -= line[j] * matrix[b, j] * inverse[j]
-        line[a] -= line[b] ** 2 * inverse[b]
+            own[b] -= own[j] * matrix[b, j] * inverse[j]
+        own[a] -= own[b] ** 2 * inverse[b]
         rank += inverse[b] > 0
     if rank >= distinct:  # so many columns fit any other, whatever rounding leaves
-        line[a] = 0
-    inverse[c], matrix[SPREAD, c] = 1 / line[a] if line[a] > FLOOR * spread else 0.0, spread
+        own[a] = 0
+    inverse[c], r.moments.spread[c] = 1 / own[a] if own[a] > FLOOR * spread else 0.0, spread
     return spread
 
 
 @helper
-def _likelihood(matrix: np.ndarray, c: int, coefficients: int, squares: float, spread: float) -> float:
-    size = matrix[0, 0]
-    variance = squares / size if squares > FLOOR * spread and size > coefficients + 1 else matrix[POOLED, c]
-    return -0.5 * size * (math.log(2 * math.pi * variance) + 1)
+def _add_group(r: Groupwise, y: int, c: int, k: int, squares: float, spread: float) -> None:
+    size = r.moments.matrix[0, 0]
+    own = squares > FLOOR * spread and size > k + 1
+    r.fits[y] -= 0.5 * size * (math.log(2 * math.pi * (squares / size if own else r.pooled[c])) + 1)
+    r.biases[y] += (k * k / 2 + k + 1 / 3) / (size - k) if own else size * k

@@ -3,97 +3,131 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from bnvar._kernels.contract import (
+from bnvar._kernels.contract import NOBODY
+from bnvar._kernels.criteria.grouping import Grouping, grouping_for, refine
+from bnvar._kernels.criteria.methods import (
     AIC,
     BDS,
     G2,
     G2_ADF,
     K2,
-    NOBODY,
     X2,
     X2_ADF,
-    Criterion,
+    Method,
     chi2_strength,
     penalised,
-    scanner,
     too_sparse,
+    xlogx,
 )
-from bnvar._kernels.criteria.grouping import refine
-from bnvar._kernels.jit import as_int, helper
+from bnvar._kernels.jit import as_int, helper, kernel
+from bnvar._kernels.vectors.references import by_reference
 
-# Rows of `whole`: groups of rows by the given nodes (Z), x and y. The next has their sizes.
-_Z, _ZX, _ZY, _ZXY, _SPARE, WHOLE_ROWS = 0, 2, 4, 6, 8, 9
+_Z, _ZX, _ZY, _ZXY = range(4)  # four ways to group the rows: by the given nodes, and with x, y or both
 
 
-@scanner
+@by_reference
+class Rowwise(NamedTuple):
+    method: Method
+    grouping: Grouping
+    xlogx: np.ndarray
+    groups: np.ndarray  # way × row
+    sizes: np.ndarray  # way × group
+    counts: np.ndarray  # of the groups, by way
+    seen: np.ndarray  # how many levels of x each group of _Z has
+
+
+def state_for(method: Method, levels: np.ndarray, place: np.ndarray, codes: np.ndarray) -> Rowwise:
+    """`codes` is column × row of the resample."""
+    room, grouping = np.empty((9, method.rows), np.uint32), grouping_for(levels, place, codes)
+    return Rowwise(method, grouping, xlogx(method.rows), room[:4], room[4:8], np.empty(4, np.int64), room[8])
+
+
+@kernel
 def scan(
-    ev: Criterion, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
+    s: Rowwise, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
     z, zx, zy, zxy = as_int(_Z), as_int(_ZX), as_int(_ZY), as_int(_ZXY)
-    q, n_z = 1.0, as_int(1)
-    for i in range(ev.rows):
-        ev.whole[z, i] = 0
-    ev.whole[z + 1, 0] = ev.rows
+    method, levels, q = s.method, s.grouping.levels, 1.0
+    for i in range(method.rows):
+        s.groups[z, i] = 0
+    s.sizes[z, 0], s.counts[z] = method.rows, 1
     for j in range(n_given):
-        n_z, q = refine(ev, z, n_z, given[j], z), q * ev.levels[given[j]]
-    n_zx, r = refine(ev, z, n_z, x, zx), ev.levels[x]
+        _refine(s, z, given[j], z)
+        q *= levels[given[j]]
+    _refine(s, z, x, zx)
     for i in range(n):
-        s = 1 if candidates[i] == NOBODY else ev.levels[candidates[i]]
-        n_zy = refine(ev, z, n_z, candidates[i], zy)
-        n_zxy = refine(ev, zy, n_zy, x, zxy)
-        if ev.method < G2:
-            out[i, 0] = _score(ev, n_zy, n_zxy, r, q * s)
+        r, width = levels[x], 1 if candidates[i] == NOBODY else levels[candidates[i]]
+        _refine(s, z, candidates[i], zy)
+        _refine(s, zy, x, zxy)
+        if method.code < G2:
+            out[i, 0] = _score(s, r, q * width)
             continue
-        statistic, freedom = _test(ev, n_z, n_zx, n_zy, n_zxy, (r - 1) * (s - 1) * q)
-        out[i, 1] = 0.0 if too_sparse(ev.method, ev.rows, q * r * s) else max(statistic, 0.0)
-        out[i, 0], out[i, 2] = chi2_strength(out[i, 1], freedom, ev.critical), freedom
+        out[i, 1] = 0.0 if too_sparse(method, q * r * width) else max(_statistic(s), 0.0)
+        out[i, 2] = _freedom_seen(s) if method.code >= G2_ADF else (r - 1) * (width - 1) * q
+        out[i, 0] = chi2_strength(method, out[i, 1], out[i, 2])
 
 
 @helper
-def _entropy(ev: Criterion, group: int, n: int) -> float:
+def _refine(s: Rowwise, old: int, node: int, new: int) -> None:
+    if node != NOBODY:
+        s.counts[new] = refine(s.grouping, s.groups[old], s.counts[old], node, s.groups[new], s.sizes[new])
+        return
+    s.counts[new] = s.counts[old]
+    for i in range(s.method.rows):
+        s.groups[new, i], s.sizes[new, i] = s.groups[old, i], s.sizes[old, i]
+
+
+@helper
+def _sum_xlogx(s: Rowwise, way: int) -> float:
     total = 0.0
-    for j in range(n):
-        total += ev.xlogx[ev.whole[group + 1, j]]
+    for j in range(s.counts[way]):
+        total += s.xlogx[s.sizes[way, j]]
     return total
 
 
 @helper
-def _score(ev: Criterion, n_zy: int, n_zxy: int, r: int, q: float) -> float:
-    fit = _entropy(ev, as_int(_ZXY), n_zxy) - _entropy(ev, as_int(_ZY), n_zy)
-    if ev.method <= AIC:
-        return fit - ev.cost * (r - 1) * q
-    alpha, total = 1.0 if ev.method == K2 else ev.prior / (r * (n_zy if ev.method == BDS else q)), 0.0
-    for j in range(n_zy):
-        total += math.lgamma(r * alpha) - math.lgamma(r * alpha + ev.whole[_ZY + 1, j])
-    for j in range(n_zxy):
-        total += math.lgamma(alpha + ev.whole[_ZXY + 1, j]) - math.lgamma(alpha)
-    return penalised(total, fit, ev.penalty)
+def _score(s: Rowwise, r: int, q: float) -> float:
+    method, fit = s.method, _sum_xlogx(s, as_int(_ZXY)) - _sum_xlogx(s, as_int(_ZY))
+    if method.code <= AIC:
+        return fit - method.cost * (r - 1) * q
+    alpha = 1.0 if method.code == K2 else method.prior / (r * (s.counts[_ZY] if method.code == BDS else q))
+    total = 0.0
+    for j in range(s.counts[_ZY]):
+        total += math.lgamma(r * alpha) - math.lgamma(r * alpha + s.sizes[_ZY, j])
+    for j in range(s.counts[_ZXY]):
+        total += math.lgamma(alpha + s.sizes[_ZXY, j]) - math.lgamma(alpha)
+    return penalised(total, fit, method.penalty)
 
 
 @helper
-def _test(ev: Criterion, n_z: int, n_zx: int, n_zy: int, n_zxy: int, freedom: float) -> tuple[float, float]:
-    w = ev.whole
-    if (ev.method == X2) | (ev.method == X2_ADF):  # Σ_cells O²/E − N, and Σ_cells O²/E = Σ_rows O/E
-        statistic = -float(ev.rows)
-        for i in range(ev.rows):
-            expected = float(w[_ZX + 1, w[_ZX, i]]) * w[_ZY + 1, w[_ZY, i]] / w[_Z + 1, w[_Z, i]]
-            statistic += w[_ZXY + 1, w[_ZXY, i]] / expected
-    else:
-        statistic = 2 * (_entropy(ev, as_int(_ZXY), n_zxy) + _entropy(ev, as_int(_Z), n_z))
-        statistic -= 2 * (_entropy(ev, as_int(_ZX), n_zx) + _entropy(ev, as_int(_ZY), n_zy))
-    if ev.method >= G2_ADF:  # Σ_z (levels of x seen − 1)(levels of y seen − 1); groups are numbered as met
-        for j in range(n_z):
-            w[_SPARE, j] = 0
-        met_x, met_y, freedom = 0, 0, float(n_z - n_zx)
-        for i in range(ev.rows):
-            if w[_ZX, i] == met_x:
-                w[_SPARE, w[_Z, i]] += 1
-                met_x += 1
-        for i in range(ev.rows):
-            if w[_ZY, i] == met_y:
-                freedom += w[_SPARE, w[_Z, i]] - 1.0
-                met_y += 1
-    return statistic, freedom
+def _statistic(s: Rowwise) -> float:
+    groups, sizes, code = s.groups, s.sizes, s.method.code
+    if (code == X2) | (code == X2_ADF):  # Σ_cells O²/E − N, and Σ_cells O²/E = Σ_rows O/E
+        statistic = -float(s.method.rows)
+        for i in range(s.method.rows):
+            margins = float(sizes[_ZX, groups[_ZX, i]]) * sizes[_ZY, groups[_ZY, i]]
+            statistic += sizes[_ZXY, groups[_ZXY, i]] / (margins / sizes[_Z, groups[_Z, i]])
+        return statistic
+    statistic = 2 * (_sum_xlogx(s, as_int(_ZXY)) + _sum_xlogx(s, as_int(_Z)))
+    return statistic - 2 * (_sum_xlogx(s, as_int(_ZX)) + _sum_xlogx(s, as_int(_ZY)))
+
+
+@helper
+def _freedom_seen(s: Rowwise) -> float:
+    """Σ_z (levels of x seen − 1)(levels of y seen − 1). Groups are numbered as they are met."""
+    for j in range(s.counts[_Z]):
+        s.seen[j] = 0
+    met_x, met_y, freedom = 0, 0, float(s.counts[_Z] - s.counts[_ZX])
+    for i in range(s.method.rows):
+        if s.groups[_ZX, i] == met_x:
+            s.seen[s.groups[_Z, i]] += 1
+            met_x += 1
+    for i in range(s.method.rows):
+        if s.groups[_ZY, i] == met_y:
+            freedom += s.seen[s.groups[_Z, i]] - 1.0
+            met_y += 1
+    return freedom

@@ -2,97 +2,118 @@
 
 Bit sets then hold a row or two in each word. Here each row adds its weight to 32 counters of its cell at
 once, one for each level of the candidates, and nothing branches on the data.
+
+                   | candidate 0 | candidate 1     | candidate 2 …    which may go on in the next pass
+    masks[row]     | 0   1   0   | 0   0   0   1   | 1   0 …          32 bits
+    counters[cell] | 5   9   0   | 2   2   3   7   | 8   6 …          32 × 16 bits
 """
 
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from bnvar._kernels.contract import NOBODY, Criterion
-from bnvar._kernels.criteria.bitsets import OWN, SUM, width
+from bnvar._kernels.contract import NOBODY
+from bnvar._kernels.criteria.bitsets import Bitsets, width
 from bnvar._kernels.criteria.packing import merge
-from bnvar._kernels.jit import as_int, helper, popcount
-from bnvar._kernels.vectors.counters import add_rows, drain, mark
-from bnvar._kernels.vectors.writer import aligned
+from bnvar._kernels.jit import as_int, helper
+from bnvar._kernels.vectors.alignment import aligned
+from bnvar._kernels.vectors.counters import add_rows, drain, set_bits
+from bnvar._kernels.vectors.popcounts import popcount
+from bnvar._kernels.vectors.references import by_reference
 
-MOST_ROWS = 65_535  # the counters have 16 bits
-MOST_CELLS = 8_192
+_MOST_ROWS = 65_535  # the counters have 16 bits
+_MOST_CELLS = 8_192
 _LEAST_ENTROPY = math.log(40)  # with fewer well-filled cells than this, bit sets are faster
 
-_CELL, _WEIGHT = -3, -2  # lines of `distinct` after those of the nodes. The last, for NOBODY, holds zeros
+
+@by_reference
+class Tallies(NamedTuple):
+    codes: np.ndarray  # column × row, of the table
+    columns: np.ndarray  # each node's in `codes`, or −1 once it is in `distinct`
+    drawn: np.ndarray  # the distinct rows. Weightless ones round them up to cache lines
+    distinct: np.ndarray  # node × distinct row, and then zeros for NOBODY
+    weights: np.ndarray
+    cells: np.ndarray  # of each distinct row
+    masks: np.ndarray
+    counters: np.ndarray  # all 0 between scans
+    entropies: np.ndarray  # of each node, or 0 until it is needed
 
 
-def room_for(codes: np.ndarray, order: np.ndarray, rows: np.ndarray) -> dict[str, Any]:
-    """The fields of the evidence that tallying needs. Weightless rows round the others up to cache lines."""
+def state_for(codes: np.ndarray, order: np.ndarray, rows: np.ndarray) -> Tallies:
+    """With too many rows it has no counters, and never `pays`."""
+    rows, n = rows if len(rows) <= _MOST_ROWS else rows[:0], len(order)
     times, drawn = np.zeros(codes.shape[1], np.uint32), np.zeros(len(rows) + 32, np.uint64)
     count = merge(rows, times, drawn)
     drawn = drawn[: -(-count // 32) * 32]
-    distinct = aligned((len(order) + 3) * len(drawn) // 4).view(np.uint16).reshape(-1, len(drawn))
-    distinct[_WEIGHT:] = 0
-    distinct[_WEIGHT, :count] = times.take(drawn[:count].view(np.int64))
-    tallies, marks = (
-        aligned(8 * min(count, MOST_CELLS)).view(np.uint16),
-        aligned(len(drawn) // 2).view(np.uint32),
-    )
-    tallies.fill(0)
-    by_row = {"drawn": drawn, "distinct": distinct, "marks": marks}
-    return {"codes": codes, "columns": order.copy(), "tallies": tallies, **by_row}
+    room = aligned((n + 3) * len(drawn) // 4).view(np.uint16).reshape(n + 3, len(drawn))
+    room[n : n + 2] = 0
+    room[n + 1, :count] = times.take(drawn[:count].view(np.int64))
+    counters = aligned(8 * min(count, _MOST_CELLS)).view(np.uint16).reshape(-1, 32)
+    counters.fill(0)
+    by_row = drawn, room[: n + 1], room[n + 1], room[n + 2], aligned(len(drawn) // 2).view(np.uint32)
+    return Tallies(codes, order.copy(), *by_row, counters, np.zeros(n))
 
 
 @helper
-def pays(ev: Criterion, x: int, given: np.ndarray, n_given: int) -> bool:
-    cells, entropy, entropies = 1.0, 0.0, ev.real[OWN]  # each node's is kept, once it is known
+def pays(t: Tallies, s: Bitsets, x: int, given: np.ndarray, n_given: int) -> bool:
+    cells, entropy, rows = 1.0, 0.0, s.method.rows
     for j in range(n_given + 1):
         node = given[j] if j < n_given else x
-        if not entropies[node]:
-            entropies[node] = math.log(ev.rows) + 1e-9
-            for level in range(ev.place[node], ev.place[node] + ev.levels[node]):
+        if not t.entropies[node]:
+            t.entropies[node] = math.log(rows) + 1e-9
+            for level in range(s.first_level[node], s.first_level[node] + s.levels[node]):
                 count = 0
-                for word in range(ev.bits.shape[1]):
-                    count += popcount(ev.bits[level, word])
-                entropies[node] -= ev.xlogx[count] / ev.rows
-        cells, entropy = cells * ev.levels[node], entropy + entropies[node]
-    return entropy > _LEAST_ENTROPY and cells <= len(ev.tallies) // 32
+                for word in range(s.bits.shape[1]):
+                    count += popcount(s.bits[level, word])
+                t.entropies[node] -= s.xlogx[count] / rows
+        cells, entropy = cells * s.levels[node], entropy + t.entropies[node]
+    return entropy > _LEAST_ENTROPY and cells <= len(t.counters)
 
 
 @helper
 def tally(
-    ev: Criterion, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
+    t: Tallies,
+    s: Bitsets,
+    x: int,
+    given: np.ndarray,
+    n_given: int,
+    candidates: np.ndarray,
+    n: int,
+    out: np.ndarray,
 ) -> None:
     """Set out[i, 1] to the log-likelihood of x with the parents `given` and candidate i."""
-    rows, cell, sums = len(ev.drawn), ev.distinct[_CELL], ev.real[SUM]
-    mask = ev.marks
+    rows, cell, masks = len(t.drawn), t.cells, t.masks
     for row in range(rows):
         cell[row] = 0
     cells = 1
     for j in range(n_given + 1):
         node = given[j] if j < n_given else x
-        _fetch(ev, node)
-        codes, levels = ev.distinct[node], np.uint16(ev.levels[node])
+        _fetch(t, node)
+        codes, levels = t.distinct[node], np.uint16(s.levels[node])
         for row in range(rows):
             cell[row] = cell[row] * levels + codes[row]
-        cells *= ev.levels[node]
+        cells *= s.levels[node]
 
     for i in range(n):
         out[i, 1] = 0
-    i, first = 0, as_int(0)  # candidate i's levels begin at this lane, counted from the 32 now in hand
+    i, first = 0, as_int(0)  # candidate i's levels begin at this bit, counted from the 32 now in hand
     while i < n:
         for row in range(rows):
-            mask[row] = 0
-        last, lane = i, first
-        while last < n and lane < 32:
-            _fetch(ev, candidates[last])
-            mark(mask, ev.distinct[candidates[last]], lane)
-            last, lane = last + 1, lane + width(ev, candidates[last])
-        add_rows(ev.tallies, cell, mask, ev.distinct[_WEIGHT])
-        drain(ev.tallies, cells, ev.levels[x], lane, ev.xlogx, sums)
+            masks[row] = 0
+        last, bit = i, first
+        while last < n and bit < 32:
+            _fetch(t, candidates[last])
+            set_bits(masks, t.distinct[candidates[last]], bit)
+            last, bit = last + 1, bit + width(s, candidates[last])
+        add_rows(t.counters, cell, masks, t.weights)
+        drain(t.counters, cells, s.levels[x], bit, s.xlogx, s.sums)
         while i < last:
-            end = first + width(ev, candidates[i])
-            for lane in range(max(first, 0), min(end, 32)):
-                out[i, 1] += sums[lane]
+            end = first + width(s, candidates[i])
+            for bit in range(max(first, 0), min(end, 32)):
+                out[i, 1] += s.sums[bit]
             if end > 32:  # the rest of its levels come in the next pass
                 break
             i, first = i + 1, end
@@ -100,9 +121,9 @@ def tally(
 
 
 @helper
-def _fetch(ev: Criterion, node: int) -> None:
-    """Fill a node's line of `ev.distinct`. That waits until it is needed, as it may never be."""
-    if node != NOBODY and ev.columns[node] >= 0:
-        source, target, ev.columns[node] = ev.codes[ev.columns[node]], ev.distinct[node], -1
+def _fetch(t: Tallies, node: int) -> None:
+    """Fill `distinct[node]`. That waits until it is needed, as it may never be."""
+    if node != NOBODY and t.columns[node] >= 0:
+        source, target, t.columns[node] = t.codes[t.columns[node]], t.distinct[node], -1
         for i in range(len(target)):
-            target[i] = source[ev.drawn[i]]
+            target[i] = source[t.drawn[i]]

@@ -20,7 +20,7 @@ def blankets(
     Grow-Shrink admits the first dependent node in the order of their marginal strengths, and IAMB the
     strongest. Inter-IAMB also shrinks after each admission.
     """
-    n, marginal, admissions = len(found), w.real, w.whole
+    n, marginal, admissions = len(found), w.strengths, w.counts
     for x in range(n):
         for y in range(n):
             admissions[y], marginal[y] = 0, np.nan
@@ -71,7 +71,7 @@ def _shrink(
 @kernel
 def max_min(criterion: Criterion, w: Scratch, found: np.ndarray, fixed: np.ndarray, most: int) -> None:
     """MMPC: admit the node whose weakest dependence, over subsets of those admitted, is largest."""
-    n, weakest = len(found), w.real
+    n, weakest = len(found), w.strengths
     for x in range(n):
         count = 0
         for y in range(n):

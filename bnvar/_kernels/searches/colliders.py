@@ -29,8 +29,8 @@ class _Pairs(NamedTuple):
 def colliders(criterion: Criterion, w: Scratch, joined: np.ndarray, most: int) -> np.ndarray:
     """A row (x, z, y) for each collider x → z ← y, the surest first."""
     n, degree = len(joined), joined.sum(axis=0)
-    whole = np.full((3, n, n), -1, np.int64)
-    pairs = _Pairs(whole[0], whole[1], whole[2], np.empty((n, n)))
+    sizes, owners, numbers = np.full((3, n, n), -1, np.int64)
+    pairs = _Pairs(sizes, owners, numbers, np.empty((n, n)))
     found = np.empty((degree @ degree // 2, 3), np.int64)
     found = found[: _find(criterion, w, pairs, joined, most, found)]
     return found[pairs.strengths[found[:, 0], found[:, 2]].round(9).argsort(kind="stable")]
@@ -40,7 +40,7 @@ def colliders(criterion: Criterion, w: Scratch, joined: np.ndarray, most: int) -
 def _find(
     criterion: Criterion, w: Scratch, pairs: _Pairs, joined: np.ndarray, most: int, found: np.ndarray
 ) -> int:
-    n, waiting, total = len(joined), w.whole, 0  # how many of each node's pairs the next size can settle
+    n, waiting, total = len(joined), w.counts, 0  # how many of each node's pairs the next size can settle
     for z in range(n):
         waiting[z] = 0
     for z in range(n):

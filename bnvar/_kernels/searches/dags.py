@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnvar._kernels.jit import helper, popcount
+from bnvar._kernels.jit import helper
+from bnvar._kernels.vectors.popcounts import popcount
 from bnvar._kernels.vectors.references import by_reference
 
 

@@ -20,7 +20,8 @@ class Partial(NamedTuple):
     state: np.ndarray
     starts: np.ndarray
     others: np.ndarray
-    marks: np.ndarray  # scratch: two rows of n
+    counts: np.ndarray  # scratch by node, all 0 between calls
+    queue: np.ndarray
 
 
 @helper
@@ -31,7 +32,7 @@ def _fits(g: Partial, u: int, v: int, cap: int) -> bool:
     parents = 0
     for j in range(g.starts[v], g.starts[v + 1]):
         parents += g.state[v, g.others[j]] == IN
-    seen, queue, done, length = g.marks[0], g.marks[1], 0, 1
+    seen, queue, done, length = g.counts, g.queue, 0, 1
     queue[0], seen[v] = v, 1
     while done < length:
         w, done = queue[done], done + 1
@@ -161,7 +162,7 @@ def _lay_out(g: Partial, tails: np.ndarray, heads: np.ndarray) -> bool:
 
 @helper
 def _is_acyclic(g: Partial) -> bool:
-    waiting, queue, done, length = g.marks[0], g.marks[1], 0, 0
+    waiting, queue, done, length = g.counts, g.queue, 0, 0
     for v in range(len(g.state)):
         for j in range(g.starts[v], g.starts[v + 1]):
             waiting[v] += g.state[v, g.others[j]] == IN

@@ -18,13 +18,13 @@ class Scratch(NamedTuple):
     given: np.ndarray
     candidates: np.ndarray
     out: np.ndarray
-    whole: np.ndarray  # these two by node, for each search's own use
-    real: np.ndarray
+    counts: np.ndarray  # these two by node, for each search's own use
+    strengths: np.ndarray
 
 
 def scratch(n: int) -> Scratch:
-    whole = np.empty((5, n + 1), np.int64)
-    return Scratch(whole[0], whole[1], whole[2], whole[3], np.empty((n + 1, 3)), whole[4], np.empty(n))
+    pool, picks, given, candidates, counts = np.empty((5, n + 1), np.int64)
+    return Scratch(pool, picks, given, candidates, np.empty((n + 1, 3)), counts, np.empty(n))
 
 
 @helper
@@ -93,7 +93,7 @@ def pc_skeleton(
 
     `before` is scratch for those. `marginal`, which starts at zero, gets each pair's statistic given nothing.
     """
-    n, doubtful = len(joined), w.whole
+    n, doubtful = len(joined), w.counts
     for size in range(most + 1):
         tested = False
         for x in range(n):
@@ -126,7 +126,7 @@ def prune(
     criterion: Criterion, w: Scratch, near: np.ndarray, joined: np.ndarray, asked: np.ndarray, most: int
 ) -> None:
     """For each asked (x, y), clear joined[x, y] if some subset of the nodes near x separates the two."""
-    n, doubtful = len(near), w.whole
+    n, doubtful = len(near), w.counts
     for x in range(n):
         pool, left = members(near[x], x, w.pool), 0
         for y in range(n):

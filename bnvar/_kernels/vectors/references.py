@@ -1,6 +1,9 @@
-"""Named tuples that kernels pass as one pointer.
+"""Named tuples that kernels pass as one pointer. Their plain twin is the same named tuple, unmarked.
 
 Numba would copy every word of every array in them at each call, which is slow to run and slower to compile.
+One that holds another stores it in place:
+
+    pointer → | field | field | inner field | inner field | field |
 """
 
 from __future__ import annotations
@@ -17,13 +20,14 @@ _Template: Any = templates.AttributeTemplate
 
 
 class _Reference(types.Type):
-    def __init__(self, whole: Any) -> None:
-        self.whole = whole
-        super().__init__(whole.instance_class.__name__)
+    def __init__(self, named: Any) -> None:
+        self.named = named
+        self.stored: Any = types.Tuple([one.stored if isinstance(one, _Reference) else one for one in named])
+        super().__init__(named.instance_class.__name__)
 
     @property
     def key(self) -> Any:
-        return self.whole
+        return self.named
 
 
 def by_reference(kind: type[_T]) -> type[_T]:
@@ -39,9 +43,9 @@ _numba.register_model(_Reference)(_numba.models.OpaqueModel)
 @_numba.unbox(_Reference)
 def _unbox(kind: _Reference, given: Any, c: Any) -> Any:
     """The fields stay on the stack for the length of the call from Python."""
-    whole = c.unbox(kind.whole, given)
-    pointer = c.builder.bitcast(cgutils.alloca_once_value(c.builder, whole.value), cgutils.voidptr_t)
-    return _numba.NativeValue(pointer, is_error=whole.is_error)
+    fields = c.unbox(kind.stored, given)
+    pointer = c.builder.bitcast(cgutils.alloca_once_value(c.builder, fields.value), cgutils.voidptr_t)
+    return _numba.NativeValue(pointer, is_error=fields.is_error)
 
 
 @_numba.infer_getattr
@@ -49,12 +53,16 @@ class _Fields(_Template):
     key = _Reference
 
     def generic_resolve(self, kind: _Reference, name: str) -> Any:
-        return kind.whole[kind.whole.fields.index(name)]
+        return kind.named[kind.named.fields.index(name)]
 
 
 @_numba.lower_getattr_generic(_Reference)
 def _field(context: Any, builder: Any, kind: _Reference, pointer: Any, name: str) -> Any:
-    whole = builder.bitcast(pointer, context.get_value_type(kind.whole).as_pointer())
-    value = builder.load(cgutils.gep_inbounds(builder, whole, 0, kind.whole.fields.index(name)))
+    fields = builder.bitcast(pointer, context.get_value_type(kind.stored).as_pointer())
+    number = kind.named.fields.index(name)
+    field = cgutils.gep_inbounds(builder, fields, 0, number)
+    if isinstance(kind.named[number], _Reference):
+        return builder.bitcast(field, cgutils.voidptr_t)
+    value = builder.load(field)
     value.set_metadata("invariant.load", builder.module.add_metadata([]))  # so a loop need not read it again
     return value

@@ -5,15 +5,18 @@ LLVM lowers them to whatever the processor has. Counts and their sums are the sa
 
 from __future__ import annotations
 
-from typing import Any
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
-import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.extending import intrinsic
 
-from bnvar._kernels.jit import as_int, brief
+from bnvar._kernels.jit import helper
 
+_F = TypeVar("_F", bound=Callable[..., Any])
 INT32, INT64 = ir.IntType(32), ir.IntType(64)
 NARROW, COUNTS, SUMS = (ir.VectorType(one, 8) for one in (INT32, INT64, ir.DoubleType()))
 
@@ -40,9 +43,9 @@ class Writer:
     def vectors(self, array: Any, kind: Any) -> Any:
         return self.builder.bitcast(array.data, kind.as_pointer())
 
-    def spread(self, value: Any, lanes: int = 8) -> Any:
-        first = self.builder.insert_element(ir.VectorType(value.type, lanes)(None), value, INT32(0))
-        return self.builder.shuffle_vector(first, first, ir.VectorType(INT32, lanes)(None))
+    def spread(self, value: Any, count: int = 8) -> Any:
+        first = self.builder.insert_element(ir.VectorType(value.type, count)(None), value, INT32(0))
+        return self.builder.shuffle_vector(first, first, ir.VectorType(INT32, count)(None))
 
     def add_to(self, slot: Any, value: Any) -> None:
         add = self.builder.fadd if value.type == SUMS else self.builder.add
@@ -66,22 +69,33 @@ class Writer:
         return b.load(found)
 
     def gather(self, table: Any, indices: Any) -> Any:
-        """Lane by lane, which beats the gather instruction."""
+        """Item by item, which beats the gather instruction."""
         b, found = self.builder, SUMS(None)
-        for lane in map(INT32, range(8)):
-            found = b.insert_element(
-                found, b.load(b.gep(table.data, [b.extract_element(indices, lane)])), lane
-            )
+        for i in map(INT32, range(8)):
+            found = b.insert_element(found, b.load(b.gep(table.data, [b.extract_element(indices, i)])), i)
         return found
 
 
-@brief
-def to_line(words: np.ndarray) -> int:
-    """How many 8-byte items to skip to start on a cache line, so that no load of eight straddles two."""
-    return -as_int(words.ctypes.data) % 64 // 8
+def vectorised(write: Callable[..., Any], returns: Any = types.none) -> Callable[[_F], _F]:
+    """Kernels that call the decorated function get the instructions of `write(writer, *arguments)`.
 
+    The function itself is their plain twin, kept as `.plain`. Under NUMBA_BOUNDSCHECK=1 it is compiled in
+    their place, since Numba cannot check them.
+    """
 
-def aligned(size: int) -> np.ndarray:
-    """Words that start on a cache line."""
-    roomy = np.empty(size + 7, np.uint64)
-    return roomy[to_line(roomy) :][:size]
+    def decorate(plain: _F) -> _F:
+        def generate(*given: Any) -> Any:
+            w = Writer(*given)
+            return write(w, *w.arguments)
+
+        def typed(_context: Any, *kinds: Any) -> Any:
+            return returns(*kinds), generate
+
+        context, *_ = inspect.signature(typed).parameters.values()
+        named = inspect.Signature([context, *inspect.signature(plain).parameters.values()])
+        vars(typed)["__signature__"] = named  # Numba would gather *kinds in a tuple
+        made: Any = helper(plain) if vars(config)["BOUNDSCHECK"] else intrinsic(typed)
+        made.plain = plain
+        return cast(_F, made)
+
+    return decorate

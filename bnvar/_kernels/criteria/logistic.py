@@ -1,0 +1,195 @@
+"""A test between two discrete nodes given continuous ones, within one stratum.
+
+Each node gets a multinomial logistic regression on the continuous ones, with probabilities p and q for each
+row. For a pair of levels (a, b), over the rows,
+
+    U = Σ ([x = a] − p_a)([y = b] − q_b)      E = Σ p_a q_b      V = Σ p_a (1 − p_a) q_b (1 − q_b)
+
+Under independence U has the variance V, and the mean 0 even if only one regression is right. Σ U²/E is
+Pearson's statistic where the regressors explain nothing. In general it is a sum of squared normals whose
+weights add to m = Σ V/E, and none is above c = min(m, 1). So Σ U²/(cE) has the mean m/c, which serves as its
+degrees of freedom, and at most the variance of that χ². For two levels each it is Rao's score test.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bnvar._kernels.criteria.strata import MOST_RANKED, Stratum, classify, weighted_dot
+from bnvar._kernels.jit import as_int, helper, reordering
+from bnvar._kernels.vectors.references import by_reference
+
+_RIDGE = 0.01  # a normal prior of spread 10 keeps the coefficients finite where the levels are separated
+_CUSHION = 0.5  # added to cE, so that one row in a cell that expects almost none does not reject
+_CONVERGED = 0.01  # in twice the log-likelihood. U is insensitive to small errors in the fits
+_MOST_COEFFICIENTS = 256  # to stay within these, the rarest levels are merged
+
+
+@by_reference
+class Logistic(NamedTuple):
+    stratum: Stratum
+    chances: np.ndarray  # (p, q) × class × row in hand
+    by_row: np.ndarray  # scratch: two numbers for each
+    coefficients: np.ndarray  # this and the next two: class × column, flat, without the first class
+    gradient: np.ndarray
+    step: np.ndarray
+    information: np.ndarray
+    cells: np.ndarray  # class of x × class of y × (U, E, V)
+
+
+def state_for(stratum: Stratum) -> Logistic:
+    (columns, rows), classes = stratum.design.shape, min(stratum.grouping.levels.max(), MOST_RANKED)
+    most = max(min((classes - 1) * columns, _MOST_COEFFICIENTS), columns)
+    by_row, (coefficients, gradient, step) = (np.empty((2, classes, rows)), np.empty((2, rows))), np.empty((3, most))
+    information, cells = np.empty((most, most)), np.empty((classes, classes, 3))
+    return Logistic(stratum, *by_row, coefficients, gradient, step, information, cells)
+
+
+@helper
+def fit(g: Logistic, side: int, node: int, d: int, size: int) -> int:
+    """Fill `chances[side]` by Newton's method, and return the number of classes."""
+    s, width = g.stratum, d + 1
+    most = min(g.chances.shape[1], len(g.step) // width + 1)
+    r = classify(s, node, size, most, s.classes[side])
+    count, expected = (r - 1) * width, 0.0
+    for j in range(count):
+        g.coefficients[j] = 0.0 if j % width else math.log(s.class_sizes[j // width + 1] / s.class_sizes[0])
+        g.step[j] = 0
+    for _ in range(100 if r > 1 else 0):
+        _predict(g, g.chances[side], r, width, size)
+        _gradient(g, g.chances[side], s.classes[side], r, width, size)
+        slope = 0.0
+        for j in range(count):
+            slope += g.gradient[j] * g.step[j]
+        if slope < -0.2 * expected:  # the step went well past the top: take half of it back
+            for j in range(count):
+                g.step[j] /= 2
+                g.coefficients[j] -= g.step[j]
+            expected /= 2
+            continue
+        _information(g, g.chances[side], r, width, size)
+        expected = _solve(g, count)
+        if expected < _CONVERGED:
+            break
+        for j in range(count):
+            g.coefficients[j] += g.step[j]
+    return r
+
+
+@reordering
+def _predict(g: Logistic, chances: np.ndarray, r: int, width: int, size: int) -> None:
+    top, total = g.by_row[0], g.by_row[1]
+    for i in range(size):
+        chances[0, i] = top[i] = total[i] = 0
+    for a in range(1, r):
+        own, intercept = chances[a], g.coefficients[(a - 1) * width]
+        for i in range(size):
+            own[i] = intercept
+        for j in range(1, width):
+            column, slope = g.stratum.design[j], g.coefficients[(a - 1) * width + j]
+            for i in range(size):
+                own[i] += slope * column[i]
+        for i in range(size):
+            top[i] = max(top[i], own[i])
+    for a in range(r):
+        own = chances[a]
+        for i in range(size):  # exp(64 t) to seven digits, in steps that the compiler can vectorise
+            t = max(own[i] - top[i], -32.0) * (1 / 64)
+            t = 1 + t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24 + t * (1 / 120 + t * (1 / 720))))))
+            for _ in range(6):
+                t *= t
+            own[i] = t
+            total[i] += t
+    for i in range(size):
+        total[i] = 1 / total[i]
+    for a in range(r):
+        own = chances[a]
+        for i in range(size):
+            own[i] *= total[i]
+
+
+@helper
+def _gradient(g: Logistic, chances: np.ndarray, classes: np.ndarray, r: int, width: int, size: int) -> None:
+    s, residuals = g.stratum, g.by_row[0]
+    for a in range(1, r):
+        own = chances[a]
+        for i in range(size):
+            residuals[i] = (classes[i] == a) - own[i]
+        for j in range(width):
+            at = (a - 1) * width + j
+            g.gradient[at] = (
+                weighted_dot(s.weights, residuals, s.design[j], size) - _RIDGE * g.coefficients[at]
+            )
+
+
+@helper
+def _information(g: Logistic, chances: np.ndarray, r: int, width: int, size: int) -> None:
+    """Its lower triangle."""
+    s, covariances = g.stratum, g.by_row[0]
+    for a in range(r - 1):
+        for b in range(a + 1):
+            left, right, same = chances[a + 1], chances[b + 1], 1.0 if a == b else 0.0
+            for i in range(size):
+                covariances[i] = s.weights[i] * left[i] * (same - right[i])
+            for j in range(width):
+                for k in range(j + 1):
+                    found = weighted_dot(covariances, s.design[j], s.design[k], size) + _RIDGE * same * (
+                        j == k
+                    )
+                    g.information[a * width + j, b * width + k] = found
+                    g.information[a * width + k, b * width + j] = found
+
+
+@helper
+def _solve(g: Logistic, count: int) -> float:
+    """Find Newton's step by Cholesky's method, and return its product with the gradient."""
+    factor, step, expected = g.information, g.step, 0.0
+    for a in range(count):
+        left = g.gradient[a]
+        for b in range(a + 1):
+            value = factor[a, b]
+            for j in range(b):
+                value -= factor[a, j] * factor[b, j]
+            factor[a, b] = value / factor[b, b] if b < a else math.sqrt(max(value, _RIDGE))
+            left -= factor[a, b] * step[b] if b < a else 0.0
+        step[a] = left / factor[a, a]
+        expected += step[a] ** 2
+    for a in range(count - 1, -1, -1):
+        step[a] /= factor[a, a]
+        for b in range(a):
+            step[b] -= factor[a, b] * step[a]
+    return expected
+
+
+@helper
+def logistic_test(g: Logistic, r: int, y: int, d: int, size: int, total: float) -> tuple[float, float]:
+    """The statistic and degrees of freedom. x is already fitted on side 0, with r classes."""
+    s, mean = fit(g, as_int(1), y, d, size), 0.0
+    if s < 2:
+        return 0.0, 0.0
+    for a in range(r):
+        for b in range(s):
+            _fill_cell(g, a, b, size)
+            mean += g.cells[a, b, 2] / g.cells[a, b, 1]
+    statistic = freedom = 0.0
+    for a in range(r):
+        for b in range(s):
+            scale = min(mean, 1.0) * g.cells[a, b, 1] + _CUSHION
+            statistic, freedom = statistic + g.cells[a, b, 0] ** 2 / scale, freedom + g.cells[a, b, 2] / scale
+    return statistic * (total - d - 1) / total, freedom  # both residuals lie in a space that much smaller
+
+
+@reordering
+def _fill_cell(g: Logistic, a: int, b: int, size: int) -> None:
+    p, q, weights = g.chances[0, a], g.chances[1, b], g.stratum.weights
+    x, y = g.stratum.classes[0], g.stratum.classes[1]
+    u = e = v = 0.0
+    for i in range(size):
+        both = weights[i] * p[i] * q[i]
+        u += weights[i] * ((x[i] == a) - p[i]) * ((y[i] == b) - q[i])
+        e += both
+        v += both * (1 - p[i]) * (1 - q[i])
+    g.cells[a, b, 0], g.cells[a, b, 1], g.cells[a, b, 2] = u, e, v
