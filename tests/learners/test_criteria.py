@@ -1,5 +1,6 @@
 """Scores and tests, against their definitions."""
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,6 +16,8 @@ from tests.learners import twins
 # Four levels are counted by bit sets, and forty row by row.
 TABLES = [("discrete", 4), ("discrete", 40), ("continuous", 0), ("mixed", 2)]
 SCORES = [(kind, levels, score) for kind, levels in TABLES for score in _criteria.SCORES[kind]]
+SCORES.remove(("discrete", 40, "dg"))  # so many indicators fit each other exactly
+COUNTED = [name for name in _criteria.SCORES["discrete"] if name != "dg"]
 TESTS = [(kind, levels, test) for kind, levels in TABLES[:3] for test in _criteria.TESTS[kind]]
 
 
@@ -22,11 +25,33 @@ TESTS = [(kind, levels, test) for kind, levels in TABLES[:3] for test in _criter
 def test_scores_against_twin(kind, levels, score):
     for seed, rows in enumerate([191, 192, 321]):
         table, dag = twins.random_table(seed, kind, rows=rows, levels=levels), twins.random_dag(seed, 6)
-        if kind == "mixed":
+        if kind == "mixed" and score != "dg":
             dag.remove_edges_from([(u, v) for u, v in dag.edges if v < "v3" <= u])
         prior = 1.0 + 3 * seed
         wanted = twins.dag_score(table, dag, score, prior)
         assert bnvar.score(table, dag, score, prior_size=prior) == pytest.approx(wanted, rel=1e-9)
+
+
+@pytest.mark.parametrize("kind, levels, score", [case for case in SCORES if case[2] != "bge"])
+def test_the_penalty_multiplies_what_a_score_takes_from_the_best_fit(kind, levels, score):
+    table, arcs = twins.random_table(0, kind, levels=levels), [("v0", "v1"), ("v0", "v4"), ("v3", "v4")]
+    dag = nx.compose(nx.empty_graph(table, nx.DiGraph), nx.DiGraph(arcs))
+    if score == "dg":
+        fit = sum(twins.degenerate_gaussian(table, x, list(dag.pred[x]), 0) for x in table)
+    else:
+        fit = twins.dag_score(table, dag, "likelihood")
+    cost = fit - twins.dag_score(table, dag, score)
+    for penalty in (0.5, 3):
+        assert bnvar.score(table, arcs, score, penalty=penalty) == pytest.approx(fit - penalty * cost)
+
+
+@pytest.mark.parametrize("kind, score", [("continuous", "bge"), ("discrete", "bdeu"), ("mixed", "dg")])
+def test_a_heavier_penalty_keeps_equivalent_dags_equal_and_finds_fewer_edges(kind, score):
+    table = twins.random_table(2, kind, columns=8)
+    one, other = (bnvar.score(table, [arc], score, penalty=3) for arc in [("v0", "v7"), ("v7", "v0")])
+    assert one == pytest.approx(other, rel=1e-12)
+    light, heavy = (bnvar.learn(table, bnvar.learners.HillClimb(score=score, penalty=p)) for p in (0.5, 8))
+    assert len(light.edges) > len(heavy.edges) > 0
 
 
 @pytest.mark.parametrize("kind, levels, test", TESTS)
@@ -52,7 +77,7 @@ def test_the_mixed_test_is_twice_the_gain_in_likelihood(x, y, given):
 
 
 @pytest.mark.parametrize("levels", [4, 40])
-@pytest.mark.parametrize("name", [*_criteria.SCORES["discrete"], *_criteria.TESTS["discrete"]])
+@pytest.mark.parametrize("name", [*COUNTED, *_criteria.TESTS["discrete"]])
 @pytest.mark.parametrize("rows", [2, 65, 900])
 def test_a_scan_of_many_candidates_on_a_resample_that_lost_levels(name, levels, rows):
     frame = twins.random_table(3, "discrete", columns=7, levels=levels)
@@ -64,7 +89,7 @@ def test_a_scan_of_many_candidates_on_a_resample_that_lost_levels(name, levels, 
         candidates, out = np.array([6, 1, 4, 5]), np.zeros((4, 3))
         scan(criterion, x, np.array(given, np.int64), len(given), candidates, 4, out)
         part, names = frame.iloc[chosen].reset_index(drop=True), [f"v{i}" for i in given]
-        if name in _criteria.SCORES["discrete"]:
+        if name in COUNTED:
             assert out[:, 0] == pytest.approx(
                 [twins.local_score(part, f"v{x}", [*names, f"v{y}"], name) for y in candidates]
             )

@@ -23,7 +23,7 @@ class Twin:
             table.codes[place, rows] if levels else table.scaled[rows, place]
             for levels, place in zip(self.levels, table.columns.place, strict=True)
         ]
-        self.fit = functools.cache(self.fit)
+        self.drawn, self.fit = rows, functools.cache(self.fit)
 
     def groups(self, nodes):
         keys = np.array([np.zeros(self.rows), *(self.cells[v] for v in nodes if self.levels[v])])
@@ -39,28 +39,28 @@ class Twin:
         return left @ left, own @ own
 
     def fit(self, x, parents):
-        """The log-likelihood of a continuous node."""
-        regressors, total = [v for v in parents if not self.levels[v]], 0
+        """The log-likelihood of a continuous node, and its bias."""
+        regressors, total, bias = [v for v in parents if not self.levels[v]], 0, 0
         left, whole = self.squares(x, regressors, np.arange(self.rows))
         pooled = max(left, EXACT * whole) / self.rows if whole else 1
         for rows in self.groups(parents):
             left, whole = self.squares(x, regressors, rows)
-            variance = (
-                left / len(rows) if left > EXACT * whole and len(rows) > len(regressors) + 2 else pooled
-            )
-            total -= len(rows) / 2 * (math.log(2 * math.pi * variance) + 1)
-        return total
+            n, k = len(rows), len(regressors) + 1
+            own = left > EXACT * whole and n > k + 1
+            total -= n / 2 * (math.log(2 * math.pi * (left / n if own else pooled)) + 1)
+            bias += (k * k / 2 + k + 1 / 3) / (n - k) if own else n * k
+        return total, bias
 
     def joint(self, nodes):
         factors, numbers = ([v for v in sorted(nodes) if bool(self.levels[v]) == k] for k in (True, False))
         return sum(len(rows) * math.log(len(rows)) for rows in self.groups(nodes)) + sum(
-            self.fit(v, frozenset(factors + numbers[:i])) for i, v in enumerate(numbers)
+            self.fit(v, frozenset(factors + numbers[:i]))[0] for i, v in enumerate(numbers)
         )
 
     def likelihood(self, x, parents):
         if self.levels[x]:
             return self.joint([x, *parents]) - self.joint(parents)
-        return self.fit(x, frozenset(parents))
+        return self.fit(x, frozenset(parents))[0]
 
     def aic(self, x, parents):
         d, q = np.sum(self.levels[parents] == 0), math.prod(max(int(self.levels[v]), 1) for v in parents)
@@ -68,9 +68,46 @@ class Twin:
             return -math.inf
         return self.likelihood(x, parents) - q * (int(self.levels[x]) - 1 if self.levels[x] else int(d) + 2)
 
-    def g2(self, x, y, given):
+    def test(self, x, y, given):
+        """The statistic and its degrees of freedom, or None where the test is the logistic one."""
         x, y = (y, x) if self.levels[x] and not self.levels[y] else (x, y)
-        return max(2 * (self.likelihood(x, [*given, y]) - self.likelihood(x, given)), 0)
+        (r, s), d = self.levels[[x, y]].tolist(), int(np.sum(self.levels[given] == 0))
+        q = math.prod(max(int(self.levels[v]), 1) for v in given)
+        if r and d:
+            return None
+        if r:
+            freedom, bias = q * (r - 1) * (s - 1), (q * r * s) ** 2 / 3 / self.rows
+        else:
+            freedom = q * ((s - 1) * (d + 2) if s else 1)
+            bias = abs(self.fit(x, frozenset([*given, y]))[1] - self.fit(x, frozenset(given))[1])
+        ratio = max(2 * (self.likelihood(x, [*given, y]) - self.likelihood(x, given)), 0)
+        if bias <= math.sqrt(2 * freedom) / 4 or ratio > 100 + 4 * (freedom + bias):
+            return ratio, freedom
+        return None if r else self.linear_test(x, y, given)
+
+    def linear_test(self, x, y, given):
+        statistic = freedom = 0
+        for rows in self.groups(given):
+            own, *numbers = (self.standard(v, rows) for v in [x, *given] if not self.levels[v])
+            cells = self.cells[y][rows]
+            extra = [*(cells == np.unique(cells)[:, None])] if self.levels[y] else [self.standard(y, rows)]
+            (before, rank), (after, full) = (
+                residual(own, np.array([np.ones(len(rows)), *numbers, *more]).T) for more in ([], extra)
+            )
+            if before > EXACT * len(rows) and rank < full < (distinct := len(set(self.drawn[rows]))):
+                enough = distinct > len(numbers) + 2
+                statistic += enough * (len(rows) - rank) * (1 - after / before)
+                freedom += enough * (full - rank)
+        return statistic, freedom
+
+    def standard(self, v, rows):
+        cells = self.cells[v][rows] - self.cells[v][rows[0]]
+        return (cells - cells.mean()) / (cells.std() or 1)
+
+
+def residual(own, design):
+    slopes, _, rank, _ = np.linalg.lstsq(design, own, rcond=1e-6)
+    return ((own - design @ slopes) ** 2).sum(), rank
 
 
 def mixed_table(random, levels, numbers, rows):
@@ -86,7 +123,7 @@ def mixed_table(random, levels, numbers, rows):
 def check(frame, rows, random, scans=12, most_given=4, tolerance=1e-6):
     table, n = Table.of(bnvar.Dataset(frame)), frame.shape[1]
     twin, resample = Twin(table, rows), Resample(table, rows, np.arange(n), random)
-    score, test = (criterion_for(resample, name, alpha=0.05) for name in ("aic", "g2"))
+    score, test = (criterion_for(resample, name) for name in ("aic", "g2"))
     for turn in range(scans):
         nodes, size = random.permutation(n), turn % (most_given + 1)
         x, given, others = nodes[-1], nodes[:size].tolist(), nodes[size:-1]
@@ -96,8 +133,9 @@ def check(frame, rows, random, scans=12, most_given=4, tolerance=1e-6):
             wanted = [twin.aic(x, given + [y] * (y != NOBODY)) for y in candidates.tolist()]
             assert out[: count + 1, 0] == pytest.approx(wanted, abs=tolerance, rel=1e-9)
             scan(test, x, nodes, size, others, count, out)
-            wanted = [twin.g2(x, y, given) for y in others[:count]]
-            assert out[:count, 1] == pytest.approx(wanted, abs=tolerance, rel=1e-9)
+            for y, found in zip(others[:count], out, strict=False):
+                if (wanted := twin.test(x, y, given)) is not None:
+                    assert found[1:] == pytest.approx(wanted, abs=tolerance, rel=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -134,13 +172,6 @@ def test_a_group_of_few_rows_drawn_often_is_an_exact_fit_however_ill_conditioned
     frame["d0"] = pd.Categorical(np.arange(160) // 4)
     frame["c1"] = frame.c0 + 1e-3 * frame.c1
     check(frame, np.repeat(np.arange(160), 3), random, scans=25, tolerance=1e-2)
-
-
-@pytest.mark.parametrize("given, freedom", [([], 6), (["c0"], 18), (["c0", "c1"], 36), (["c0", "d2"], 36)])
-def test_between_two_factors_the_given_nodes_means_and_covariances_are_free_too(given, freedom):
-    """Each of the (3 − 1)(4 − 1) interactions has a probability, and d means and d(d + 1)/2 covariances."""
-    frame = mixed_table(np.random.default_rng(2), [3, 4, 2], 2, 2000)
-    assert bnvar.ci_test(frame, "d0", "d1", given).df == freedom
 
 
 def test_groups_far_apart_keep_their_precision():

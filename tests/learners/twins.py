@@ -53,8 +53,29 @@ def residuals(table, x, regressors):
     return table[x].to_numpy() - design @ np.linalg.lstsq(design, table[x])[0]
 
 
+def indicators(table, columns):
+    """A continuous column as it is, and one for each level of a discrete column but the first that occurs."""
+    parts = [
+        pd.get_dummies(table[c].cat.remove_unused_categories(), drop_first=True)
+        if is_discrete(table, c)
+        else table[c]
+        for c in columns
+    ]
+    return np.column_stack([np.ones(len(table)), *parts]).astype(float)
+
+
+def degenerate_gaussian(table, x, parents, cost):
+    own, design = indicators(table, [x])[:, 1:], indicators(table, parents)
+    errors = own - design @ np.linalg.lstsq(design, own)[0]
+    spread = np.linalg.slogdet(2 * math.pi * math.e * errors.T @ errors / len(table))[1]
+    k, *widths = (levels(table, [c]) - 1 if is_discrete(table, c) else 1 for c in [x, *parents])
+    return -len(table) / 2 * spread - cost * (k * (sum(widths) + 1) + k * (k + 1) / 2)
+
+
 def local_score(table, x, parents, score, prior=1.0):
-    cost = 1 if score == "aic" else math.log(len(table)) / 2
+    cost = {"aic": 1, "likelihood": 0}.get(score, math.log(len(table)) / 2)
+    if score == "dg":
+        return degenerate_gaussian(table, x, parents, cost)
     factors = [p for p in parents if is_discrete(table, p)]
     numbers, q = [p for p in parents if p not in factors], levels(table, factors)
     if score == "bge":
@@ -66,7 +87,7 @@ def local_score(table, x, parents, score, prior=1.0):
         return -math.inf
     counts, r = np.array([part[x].value_counts() for part in groups(table, factors)]), levels(table, [x])
     totals = counts.sum(axis=1, keepdims=True)
-    if score in ("bic", "aic"):
+    if score in ("bic", "aic", "likelihood"):
         return xlogy(counts, counts / totals).sum() - cost * (r - 1) * q
     alpha = {"k2": 1, "bdeu": prior / (r * q), "bds": prior / (r * len(counts))}[score]
     return (gammaln(r * alpha) - gammaln(r * alpha + totals)).sum() + (

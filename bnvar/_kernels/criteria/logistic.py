@@ -43,7 +43,10 @@ class Logistic(NamedTuple):
 def state_for(stratum: Stratum) -> Logistic:
     (columns, rows), classes = stratum.design.shape, min(stratum.grouping.levels.max(), MOST_RANKED)
     most = max(min((classes - 1) * columns, _MOST_COEFFICIENTS), columns)
-    by_row, (coefficients, gradient, step) = (np.empty((2, classes, rows)), np.empty((2, rows))), np.empty((3, most))
+    by_row, (coefficients, gradient, step) = (
+        (np.empty((2, classes, rows)), np.empty((2, rows))),
+        np.empty((3, most)),
+    )
     information, cells = np.empty((most, most)), np.empty((classes, classes, 3))
     return Logistic(stratum, *by_row, coefficients, gradient, step, information, cells)
 

@@ -1,0 +1,77 @@
+"""The degenerate Gaussian score. `test_criteria` has it on whole tables."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bnvar
+from bnvar._data.table import Table
+from bnvar._kernels.contract import NOBODY, scan
+from bnvar.learners import MMHC, PC, HillClimb, OrderSearch, Tabu
+from bnvar.learners._evaluation import criterion_for
+from bnvar.learners._resample import Resample
+from tests.learners import twins
+
+TIERS = [["dose", "age"], ["dead"]]
+
+
+@pytest.fixture(scope="module")
+def patients():
+    random = np.random.default_rng(0)
+    dose, age = random.normal(size=(2, 500))
+    return pd.DataFrame({"dose": dose, "age": age, "dead": dose + age + random.logistic(size=500) > 0})
+
+
+def test_gains_on_a_resample_that_lost_levels_against_least_squares():
+    frame, random = twins.random_table(3, "mixed", rows=900, columns=8, levels=5), np.random.default_rng(0)
+    kept = (frame.v0 != 0) & (frame.v1 != frame.v1.cat.categories[-1]) & (frame.v2 == 1)
+    rows, order = random.choice(np.flatnonzero(kept), 200), random.permutation(8)
+    criterion = criterion_for(Resample(Table.of(bnvar.Dataset(frame)), rows, order, random), "dg")
+    part, out = frame.iloc[rows], np.zeros((8, 3))
+    for turn in range(24):
+        nodes, size = np.roll(random.permutation(8), turn), turn % 3
+        x, *names = (f"v{i}" for i in order[np.roll(nodes, 1)])
+        scan(criterion, nodes[-1], nodes, size, np.r_[NOBODY, nodes[size:-1]], 8 - size, out)
+        wanted = [twins.local_score(part, x, [*names[:size], y], "dg") for y in names[size:]]
+        alone = twins.local_score(part, x, names[:size], "dg")
+        assert out[1 : 8 - size, 0] - out[0, 0] == pytest.approx(np.array(wanted) - alone, abs=1e-6)
+
+
+@pytest.mark.parametrize("kind", [HillClimb, Tabu, MMHC, OrderSearch])
+def test_measurements_may_be_the_parents_of_an_outcome(kind, patients):
+    wanted = {("dose", "dead"), ("age", "dead")}
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert set(bnvar.learn(patients, kind(score="dg", tiers=TIERS)).edges) == wanted
+        assert set(bnvar.learn(patients, kind(score="dg", required=[("age", "dead")])).edges) == wanted
+
+
+def test_the_parametric_bootstrap_and_a_saved_file_keep_such_arcs(patients, tmp_path):
+    learner = HillClimb(score="dg", tiers=TIERS)
+    found = bnvar.bootstrap(patients, learner, replicates=20, resampling="parametric", seed=0)
+    found.save(tmp_path / "run.bnvar")
+    assert set(bnvar.load(tmp_path / "run.bnvar").consensus().edges) == {("dose", "dead"), ("age", "dead")}
+
+
+@pytest.mark.parametrize("kind", [HillClimb, MMHC, PC])
+def test_knowledge_that_rules_out_both_directions_names_the_score(kind, patients):
+    with pytest.warns(
+        UserWarning, match="'dose' and 'dead' can never be joined.* 1 more pair\\. .*score='dg'"
+    ):
+        assert not bnvar.learn(patients, kind(tiers=TIERS)).degree["dead"]
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        bnvar.learn(patients, kind(tiers=TIERS[::-1]))
+        bnvar.learn(patients, kind(forbidden=[("dead", "age"), ("age", "dead")]))
+
+
+def test_refusals_name_the_score(patients):
+    with pytest.raises(ValueError, match="score='dg'"):
+        bnvar.score(patients, [("dose", "dead")])
+    with pytest.raises(ValueError, match="score='dg'"):
+        bnvar.learn(patients, HillClimb(required=[("dose", "dead")]))
+    codes = pd.DataFrame({f"v{j}": pd.Categorical((np.arange(6000) // (j + 1)) % 2000) for j in range(3)})
+    with pytest.raises(bnvar.DataError, match="a column for each level"):
+        bnvar.score(codes, [], "dg")

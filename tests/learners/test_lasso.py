@@ -1,0 +1,83 @@
+"""The EBIC lasso, against scikit-learn's lasso at each penalty. tests/bench/lasso.py has it beside qgraph."""
+
+import math
+import warnings
+
+import numpy as np
+import pytest
+from sklearn.covariance import graphical_lasso
+
+import bnvar
+from bnvar._data.table import Table
+from bnvar._kernels.searches.lasso import ebic_lasso
+from bnvar.learners import Correlation, GraphicalLasso
+from bnvar.learners._resample import Resample
+from tests.learners import twins
+
+RUNNING = np.zeros(1, bool)
+
+
+def twin(r, rows):
+    def ebic(precision):
+        edges = np.count_nonzero(np.triu(np.abs(precision) > 1e-9, 1))
+        deviance = (precision * r).sum() - np.linalg.slogdet(precision)[1]
+        return rows * deviance + edges * (math.log(rows) + 2 * math.log(len(r)))
+
+    penalties = np.abs(r - np.eye(len(r))).max() * np.geomspace(1, 0.01, 100)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return min((graphical_lasso(r, one, tol=1e-8, enet_tol=1e-10)[1] for one in penalties), key=ebic)
+
+
+def weights(frame, learner):
+    order = np.random.default_rng(0).permutation(frame.shape[1])
+    return learner._weights(Resample(Table.of(bnvar.Dataset(frame)), np.arange(len(frame)), order, None))
+
+
+@pytest.mark.parametrize("rows, columns", [(60, 2), (150, 5), (800, 9)])
+def test_the_choice_and_its_partial_correlations_against_twin(rows, columns):
+    frame, learner = (
+        twins.random_table(1, "continuous", rows=rows, columns=columns),
+        GraphicalLasso(penalty="ebic"),
+    )
+    precision = twin(frame.corr().to_numpy(), rows)
+    wanted = np.eye(columns) - precision / np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
+    assert weights(frame, learner) == pytest.approx(wanted, abs=1e-6)
+    edges = {(f"v{u}", f"v{v}") for u, v in np.argwhere(np.abs(wanted) > 1e-9)}
+    assert set(bnvar.learn(frame, learner).edges) == edges
+
+
+def test_with_more_columns_than_rows_the_answer_is_an_optimum():
+    random = np.random.default_rng(0)
+    cells = random.normal(size=(25, 30))
+    cells[:, 1::2] += 8 * cells[:, ::2]
+    r = np.corrcoef(cells.T)
+    precision = ebic_lasso(r, 250, RUNNING)
+    gap, edges = np.linalg.inv(precision) - r, (precision != 0) & ~np.eye(30, dtype=bool)
+    assert edges[np.arange(0, 30, 2), np.arange(1, 30, 2)].all()
+    assert gap.diagonal() == pytest.approx(0, abs=1e-5)
+    assert gap[edges] == pytest.approx(np.abs(gap).max() * np.sign(precision[edges]), abs=1e-5)
+
+
+def test_noise_gets_hardly_an_edge():
+    tables = np.random.default_rng(0).normal(size=(20, 200, 10))
+    assert sum(len(bnvar.learn(table, GraphicalLasso(penalty="ebic")).edges) for table in tables) <= 4
+    assert (ebic_lasso(np.eye(3), 100, RUNNING) == np.eye(3)).all()
+
+
+def test_a_stopped_path_goes_no_further():
+    r = twins.random_table(1, "continuous").corr().to_numpy()
+    assert np.count_nonzero(ebic_lasso(r, 300, ~RUNNING)) == 6 < np.count_nonzero(ebic_lasso(r, 300, RUNNING))
+
+
+def test_the_weights_of_the_other_learners_are_their_own_estimates():
+    frame = twins.random_table(0, "continuous")
+    assert weights(frame, Correlation()) == pytest.approx(frame.corr().to_numpy() - np.eye(6))
+    precision = graphical_lasso(frame.corr().to_numpy(), 0.2)[1]
+    wanted = np.eye(6) - precision / np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
+    assert weights(frame, GraphicalLasso(penalty=0.2)) == pytest.approx(wanted, abs=1e-3)
+
+
+def test_another_word_is_refused():
+    with pytest.raises(ValueError, match="a number above 0, or 'ebic', not 'bic'"):
+        GraphicalLasso(penalty="bic")
