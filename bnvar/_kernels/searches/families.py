@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bnvar._kernels.contract import NOBODY, Criterion, pair_hash, scan
-from bnvar._kernels.jit import as_int, helper, popcount
+from bnvar._kernels.jit import as_int, helper
 from bnvar._kernels.searches.stepwise import Regressions, regress
+from bnvar._kernels.vectors.popcounts import popcount
 from bnvar._kernels.vectors.references import by_reference
 
 MOST_WORDS = 1 << 23
