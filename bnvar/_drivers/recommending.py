@@ -32,7 +32,12 @@ def recommended_learner(columns: Columns, rows: int, **knowledge: Any) -> Direct
     if 2 * columns.continuous.sum() >= half and knowledge.get("max_parents") is None:
         required = [v for _, v in OrderSearch(**knowledge).required]
         knowledge["max_parents"] = max([_WIDE_PARENTS, *map(required.count, required)])
-    return OrderSearch(penalty=penalty, restarts=1, **knowledge)
+    return OrderSearch(penalty=penalty, restarts=_restarts(columns), **knowledge)
+
+
+def _restarts(columns: Columns) -> int:
+    """The halves average out most poor optima. On few columns each matters more, and restarts are cheap."""
+    return min(max(60 // len(columns), 1), 10)
 
 
 def knowledge_of(learner: Learner) -> dict[str, Any]:
@@ -54,7 +59,7 @@ def single_learner(learner: Learner, columns: Columns, rows: int) -> Learner:
     """What to learn one network with. The recommended learner is too lenient for that, by design."""
     knowledge = knowledge_of(learner)
     lenient = learner == recommended_learner(columns, rows, **knowledge)
-    return OrderSearch(restarts=1, **knowledge) if lenient else learner
+    return OrderSearch(restarts=_restarts(columns), **knowledge) if lenient else learner
 
 
 def twin_learner(learner: Learner, columns: Columns, rows: int) -> OrderSearch:
