@@ -41,5 +41,5 @@ EXTRAS.bench := [test,bench]
 	touch $@
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "bnvar needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and "bnvar needs Python 3.11 to 3.14. Name one, as in: make run PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv

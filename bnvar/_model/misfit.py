@@ -2,60 +2,79 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 import networkx as nx
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from bnvar._data.table import Table
+from bnvar._display import count
 from bnvar._errors import listing
 from bnvar._model.network import Network
 
 _ROWS = 20_000  # enough to see any departure that matters
 _FALSE_ALARMS = 0.002  # for each kind of sign, over all columns
 _SKEW = 1.5
+_STRAIGHTER = 1.15  # the ratio of squared correlations
 _CURVED_SHARE = 0.03  # of the variance that a node's parents leave
 
 
 def misfits(table: Table, network: Network) -> list[str]:
     """Warnings, for departures that are both beyond chance and large."""
     columns, rows = table.columns, slice(None, None, -(-len(table) // _ROWS))
-    nodes = np.flatnonzero(columns.continuous)
-    if not len(nodes):
+    if not columns.continuous.any():
         return []
     values = _standard(table.values[rows])
-    skew = (values**3).mean(axis=0)
-    chance = -special.ndtri(_FALSE_ALARMS / 2 / len(nodes)) * np.sqrt(6 / len(values))
-    skewed = nodes[np.abs(skew) > max(_SKEW, 2 * chance)]  # the skewness of few rows has long tails itself
-    skewed = skewed[[columns.labels[v] not in columns.design.ranked for v in skewed]]  # ties skew even ranks
-    if len(skewed) and columns.kind == "continuous":
+    if skewed := _bent_by_skew(values, network):
         return [
-            f"Strongly skewed: {listing(columns.labels[v] for v in skewed)}. On such columns, far more "
-            "trusted edges are false than is estimated. Take them by their ranks with Dataset(ordinal=), or "
+            f"Strongly skewed: {listing(skewed)}. That bends the relations between columns, so more trusted "
+            "edges are false than is estimated. Take them by their ranks with Dataset(ordinal=), or "
             "transform them."
         ]
-    residuals = _standard(np.column_stack([_residuals(table, network, v, rows) for v in nodes.tolist()]))
-    squares = _standard(values**2)
-    r = squares.T @ residuals / len(values)
-    z = r * len(values) / np.sqrt(np.maximum(squares.T**2 @ residuals**2, 1e-300))  # whatever their tails
-    curved = (np.abs(z) > -special.ndtri(_FALSE_ALARMS / 2 / r.size)) & (r**2 > _CURVED_SHARE)
-    graph = network.graph()
-    pairs = [
-        f"{columns.labels[u]!r} and {columns.labels[v]!r}"
-        for u, v in nodes[np.argwhere(curved)].tolist()
-        if not nx.has_path(graph, v, u)  # a node's error is part of its descendants
-    ]
-    if not pairs:
+    if not (pairs := _curved(table, values, network, rows)):
         return []
-    more = (
-        f", and in {len(pairs) - 1} more pairs"
-        if len(pairs) > 2
-        else f", and between {pairs[-1]}" * (len(pairs) - 1)
-    )
+    (u, v), more = pairs[0], f", as in {count(len(pairs) - 1, 'more pair')}" * (len(pairs) > 1)
     return [
-        f"The relation between {pairs[0]} is curved{more}. The assessment takes relations to be straight, so "
-        "it can miss such edges, and trust more false ones than it estimates. Cut those columns into levels "
-        "with Dataset(bins=)."
+        f"The relation between {columns.labels[u]!r} and {columns.labels[v]!r} is curved{more}. The "
+        "assessment takes relations to be straight, so it can miss such edges, and trust more false ones "
+        "than it estimates. Transform those columns if you can."
     ]
+
+
+def _bent_by_skew(values: np.ndarray, network: Network) -> list[Hashable]:
+    """The skewed columns, if their edges are straighter by ranks. Skewed errors alone do no harm."""
+    columns, nodes = network.columns, np.flatnonzero(network.columns.continuous)
+    chance = -special.ndtri(_FALSE_ALARMS / 2 / len(nodes)) * np.sqrt(6 / len(values))
+    strong = np.abs((values**3).mean(axis=0)) > max(
+        _SKEW, 2 * chance
+    )  # the skewness of few rows has long tails
+    skewed = [
+        v for v in nodes[strong] if columns.labels[v] not in columns.design.ranked
+    ]  # ties skew even ranks
+    edges = [e for e in network.graph().edges(skewed) if columns.continuous[e[1]]]
+    edges += [e for e in network.graph().in_edges(skewed) if columns.continuous[e[0]]]
+    if not edges:
+        return []
+    u, v = columns.place[np.array(edges).T]
+    scores = _standard(special.ndtri(pd.DataFrame(values).rank().to_numpy() / (len(values) + 1)))
+    raw, ranked = (((x[:, u] * x[:, v]).mean(axis=0) ** 2).sum() for x in (values, scores))
+    return [columns.labels[v] for v in skewed] if ranked > _STRAIGHTER * raw else []
+
+
+def _curved(table: Table, values: np.ndarray, network: Network, rows: slice) -> list[list[int]]:
+    """The pairs in which one node's error follows a U or an S of the other."""
+    nodes, graph = np.flatnonzero(table.columns.continuous), network.graph()
+    residuals = _standard(np.column_stack([_residuals(table, network, v, rows) for v in nodes.tolist()]))
+    curved = np.zeros((len(nodes), len(nodes)), bool)
+    for shape in (values**2, np.tanh(2 * values)):
+        bend = _standard((shape - shape.mean(axis=0) - values * (shape * values).mean(axis=0)).round(9))
+        r = bend.T @ residuals / len(values)
+        z = r * len(values) / np.sqrt(np.maximum(bend.T**2 @ residuals**2, 1e-300))  # whatever their tails
+        curved |= (np.abs(z) > -special.ndtri(_FALSE_ALARMS / 4 / r.size)) & (r**2 > _CURVED_SHARE)
+    # A node's error is part of the node and of its descendants.
+    return [[u, v] for u, v in nodes[np.argwhere(curved)].tolist() if not nx.has_path(graph, v, u)]
 
 
 def _standard(x: np.ndarray) -> np.ndarray:

@@ -48,9 +48,9 @@ def details(held: Contents, findings: Findings, verdicts: Verdicts) -> list[str]
         advice = "That does not show that the columns are independent: more rows may reveal weaker edges."
         return [*_stand_ins(held, verdicts), advice, *chosen]
     threshold = threshold_of(findings.calibration, findings.noise, findings.fdr)
+    least = "all" if threshold == 1 else f"at least {int(100 * threshold + 1e-9)}% of the"
     return [
-        f"Each is in at least {threshold:.0%} of the {len(held.graphs):,} replicates. "
-        f"{findings.noise.conclusion}",
+        f"Each is in {least} {len(held.graphs):,} replicates. {findings.noise.conclusion}",
         *_stand_ins(held, verdicts),
         arrowheads(held, findings, verdicts),
         findings.replication.headline,

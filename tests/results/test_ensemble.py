@@ -9,7 +9,7 @@ from pgmpy.inference import VariableElimination
 import bnvar
 from bnvar import Ensemble
 from tests.learners import twins
-from tests.stats.simulation import ensemble_of
+from tests.simulations.coins import ensemble_of
 
 AB, BC, AC = ("a", "b"), ("b", "c"), ("a", "c")
 
