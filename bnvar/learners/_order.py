@@ -72,7 +72,7 @@ class OrderSearch(ScoreBased):
     def _scorer(self, resample: Resample) -> Criterion | Regressions:
         kind, rows = resample.table.columns.kind, len(resample.rows)
         penalty = PENALTIES[kind] if self.penalty is None else self.penalty
-        if kind != "continuous" or self.score not in ("bic", "aic"):
+        if kind != "continuous" or self.score not in ("bic", "aic", "dg"):
             return criterion_for(resample, self.score, prior=self.prior_size, penalty=penalty)
         cost = arc_costs(resample, penalty * parameter_cost(self.score, rows))
         return regressions(resample.correlation(), rows, resample.stop, cost)

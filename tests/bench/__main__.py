@@ -6,10 +6,12 @@ import sys
 
 from llvmlite import binding
 
-from tests.bench import growth, learners, slider
+from tests.bench import growth, learners, order, slider
 
 SECTIONS = {
     "learners": learners.against_bnlearn,
+    "avx2": learners.without_avx512,
+    "order": order.order,
     "python": learners.against_python,
     "slider": slider.slider,
     "growth": growth.growth,

@@ -40,6 +40,11 @@ def rscript():
     return own
 
 
+def version():
+    code = 'cat("bnlearn", format(packageVersion("bnlearn")), "on R", format(getRversion()))'
+    return subprocess.check_output([rscript(), "-e", code], text=True)
+
+
 @contextlib.contextmanager
 def holding(table):
     """A function that runs boot.strength in a waiting R, and gives the seconds and the probabilities."""

@@ -51,12 +51,16 @@ def many_nodes():
     assert found.consensus().number_of_edges() > 500
 
 
-def many_columns():
+def wide_table(columns):
     random = np.random.default_rng(0)
-    cells = random.normal(size=(1000, 500))
-    for j in range(2, 500):
+    cells = random.normal(size=(1000, columns))
+    for j in range(2, columns):
         cells[:, j] += cells[:, random.choice(j, 2, replace=False)] @ random.uniform(-0.7, 0.7, 2)
-    bnvar.bootstrap(cells, "hc", seed=0, progress=False).variability()
+    return cells
+
+
+def many_columns():
+    bnvar.bootstrap(wide_table(500), "hc", seed=0, progress=False).variability()
 
 
 def many_rows():

@@ -2,21 +2,28 @@
 
 import math
 import os
+import subprocess
+import sys
 import time
 from tempfile import TemporaryDirectory
 
 import networkx as nx
 import numpy as np
+from llvmlite import binding
 from threadpoolctl import threadpool_limits
 
 import bnvar
 from bnvar.learners._base import LEARNERS
 from tests.bench import bnlearn
-from tests.bench.timing import header, in_a_new_process, on_one_core, row
+from tests.bench.timing import ROOT, header, in_a_new_process, on_one_core, row
 
 TABLES = [("alarm", 5000), ("alarm", 20_000), ("hailfinder", 5000), ("ecoli70", 300)]
 SHARED = ["hc", "tabu", "pc", "gs", "iamb", "inter-iamb", "mmpc", "mmhc", "chow-liu"]
 TURNS = 7
+COLUMNS = [
+    *("bnvar, ms", "bnlearn, ms", "Ratio"),
+    *(f"{what}, {whose}" for what in ("Wrong edges", "Replicates") for whose in ("bnvar", "bnlearn")),
+]
 
 
 def ours(data, learner, replicates, seed=0):
@@ -28,7 +35,7 @@ def ours(data, learner, replicates, seed=0):
 
 
 def taking_turns(data, truth, learner, peer):
-    """A line of the table. The two alternate, so that a slow spell of the machine falls on both."""
+    """The `COLUMNS`. The two alternate, so that a slow spell of the machine falls on both."""
     true = set(map(frozenset, truth.edges))
     ours(data, learner, 1)
     theirs = min(math.ceil(1 / peer(learner, 1)[0]), 200)
@@ -40,7 +47,7 @@ def taking_turns(data, truth, learner, peer):
         return 1e3 * mine, 1e3 * took / theirs, took / theirs / mine, found.error(truth).mean_hamming, wrong
 
     turns = np.array([turn(seed) for seed in range(TURNS)])
-    return *np.median(turns[:, :3], axis=0), *turns[:, 3:].mean(axis=0)
+    return *np.median(turns[:, :3], axis=0), *turns[:, 3:].mean(axis=0), TURNS * own, TURNS * theirs
 
 
 def half_continuous(name, rows):
@@ -65,12 +72,29 @@ def compare(title, table, network, learners):
 
 
 def against_bnlearn():
-    header(
-        "Table", "Learner", "bnvar, ms", "bnlearn, ms", "Ratio", "Wrong edges, bnvar", "Wrong edges, bnlearn"
-    )
+    print(f"{bnlearn.version()}. `gs` is not the same algorithm on the two sides.\n")
+    header("Table", "Learner", *COLUMNS)
     for name, rows in TABLES:
         compare(f"{name} {rows:,}", bnvar.examples.sample(name, rows=rows, seed=0), name, SHARED)
     compare("mixed alarm 5,000", half_continuous("alarm", 5000), "alarm", ["hc", "tabu", "pc"])
+
+
+def climbing_alarm():
+    compare("alarm 5,000", bnvar.examples.sample("alarm", rows=5000, seed=0), "alarm", ["hc"])
+
+
+def without_avx512():
+    """Numba fixes the instructions that it may use when it is imported, so this takes a new process."""
+    features = binding.get_host_cpu_features()
+    features.update({name: False for name in features if name.startswith(("avx512", "avx10", "evex512"))})
+    print(f"{bnlearn.version()}. The kernels are compiled without AVX-512.\n")
+    header("Table", "Learner", *COLUMNS)
+    subprocess.run(
+        [sys.executable, "-c", "from tests.bench.learners import *; climbing_alarm()"],
+        cwd=ROOT,
+        env=os.environ | {"NUMBA_CPU_FEATURES": features.flatten()},
+        check=True,
+    )
 
 
 def agrum(frame):
@@ -96,13 +120,13 @@ def against_python():
         ("pyAgrum", agrum, 20),
         ("pgmpy", HillClimbSearch(scoring_method="bic-d"), 3),
     ]
-    header("Hill climbing on alarm 5,000", "ms", "Ratio to bnvar", "Wrong edges")
+    header("Hill climbing on alarm 5,000", "ms", "Ratio to bnvar", "Wrong edges", "Replicates")
     with on_one_core(), threadpool_limits(1):
         for _, learner, _ in peers:
             ours(data, learner, 1)
         times = [(name, *ours(data, learner, replicates)) for name, learner, replicates in peers]
     for name, took, found in times:
-        row(name, 1e3 * took, took / times[0][1], found.error(truth).mean_hamming)
+        row(name, 1e3 * took, took / times[0][1], found.error(truth).mean_hamming, len(found))
 
 
 def compiling():

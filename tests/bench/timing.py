@@ -6,6 +6,8 @@ import sys
 import time
 from pathlib import Path
 
+ROOT = Path(__file__).parents[2]
+
 
 def seconds(work, repeats=3):
     """The median of some runs."""
@@ -31,7 +33,7 @@ def on_one_core():
 
 def in_a_new_process(code, **options):
     """The numbers that the code prints."""
-    printed = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[2], **options)
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, **options)
     return [float(word) for word in printed.split()]
 
 

@@ -7,6 +7,7 @@ import threading
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -84,9 +85,9 @@ def slow_search(nodes, local, kicks):
         rest = [u for u in state[0] if u != v]
         return settled([*rest[:place], v, *rest[place:]], state[1])
 
-    def reinserted(state, v):
+    def reinserted(state, v, first):
         best, here = state, state[0].index(v)
-        for places in (range(here - 1, -1, -1), range(here + 1, len(nodes))):
+        for places in (range(here + 1, len(nodes)), range(here - 1, -1, -1))[::first]:
             trial, peak, falls = state, score(state), 0
             for place in places:
                 last, trial = trial, moved(trial, v, place)
@@ -99,9 +100,9 @@ def slow_search(nodes, local, kicks):
         return best
 
     def climbed(state):
-        idle, turns = 0, itertools.cycle(nodes)
-        while idle < len(nodes):
-            last, state = score(state), reinserted(state, next(turns))
+        idle, turns = 0, itertools.cycle([(v, first) for first in (-1, 1) for v in nodes])
+        while idle < 2 * len(nodes):
+            last, state = score(state), reinserted(state, *next(turns))
             idle = 0 if score(state) > last + TIE else idle + 1
         return state
 
@@ -226,6 +227,16 @@ def test_it_recovers_a_dense_network_where_hill_climbing_does_not():
         len(twins.skeleton(bnvar.learn(table, it)) ^ twins.skeleton(truth)) for it in ("order", "hc")
     )
     assert order <= 5 < 30 <= hc
+
+
+def test_ties_do_not_keep_it_from_a_collider():
+    """From the triangle a, b, c the child d must first move on, which gains nothing."""
+    wanted = {("a", "c"), ("b", "c"), ("c", "d")}
+    a, b, c, d = np.random.default_rng(0).normal(size=(4, 1000))
+    table = pd.DataFrame({"a": a, "b": b, "c": a + b + c, "d": a + b + c + d})
+    runs = bnvar.bootstrap(table, OrderSearch(restarts=1), replicates=100, seed=0)
+    found = sum(set(runs.graph(i).edges) == wanted for i in range(100))
+    assert found >= 75  # 46 if a node always looks the same way first
 
 
 def test_restarts_never_lose_and_sometimes_gain():

@@ -17,7 +17,7 @@ NETWORKS = {
     "mixed": ["mixed asia", "mixed sachs", "mixed water", "mixed hepar2", "mixed win95pts"],
 }
 ROWS, SEEDS = (200, 1000, 5000), range(3)
-PENALTIES, RESTARTS = (0.5, 0.75, 1, 1.5, 2, 3, 4), (0, 1, 2, 5, 10, 20)
+PENALTIES, RESTARTS = (0.75, 1, 1.5, 2, 3), (0, 1, 3, 5, 20)
 
 
 @functools.cache
@@ -73,7 +73,7 @@ def main():
         )
     print()
     header("Table", "Score", "`order`, `penalty` 1", "`order`, 2", "`hc`, 2")
-    for kind, score in [("discrete", "bdeu"), ("continuous", "bge"), ("continuous", "bic")]:
+    for kind, score in [("discrete", "bdeu"), ("continuous", "bge"), ("continuous", "bic"), ("mixed", "dg")]:
         learners = [
             OrderSearch(score=score, penalty=1),
             OrderSearch(score=score, penalty=2),

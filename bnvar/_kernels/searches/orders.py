@@ -72,10 +72,7 @@ def _search(
         for i in range(kicks.shape[1] if restart >= 0 else 0):
             copy(f, kicks[restart, i, 0], n + _CHOSEN)
             _move(criterion, fits, f, s, kicks[restart, i, 0], kicks[restart, i, 1])
-        v, idle, peak = as_int(0), 0, _total(f)
-        while idle < n and not f.stop[0]:
-            gains = _reinsert(criterion, fits, f, s, v) and _total(f) > peak + f.tolerance
-            v, idle, peak = (v + 1) % n, 0 if gains else idle + 1, _total(f) if gains else peak
+        peak = _sweep(criterion, fits, f, s)
         if peak > record - f.tolerance:
             record = peak
             for v in range(n):
@@ -84,6 +81,21 @@ def _search(
     for v in range(n):
         for j in range(f.degree[n + _BEST + v]):
             arcs[f.parents[n + _BEST + v, j], v] = True
+
+
+@helper
+def _sweep(criterion: Criterion | None, fits: Regressions | None, f: Families, s: _Orders) -> float:
+    """Reinsert the nodes in turn until two rounds gain nothing, and return the score.
+
+    Every other round looks the other way first. Otherwise the drift among ties soon runs in a circle.
+    """
+    n, turn, idle, peak = len(s.order), as_int(0), 0, _total(f)
+    while idle < 2 * n and not f.stop[0]:
+        first, idle = 1 if turn // n % 2 else -1, idle + 1
+        if _reinsert(criterion, fits, f, s, turn % n, first) and _total(f) > peak + f.tolerance:
+            idle, peak = 0, _total(f)
+        turn += 1
+    return peak
 
 
 @helper
@@ -118,7 +130,9 @@ def _first_order(criterion: Criterion | None, fits: Regressions | None, f: Famil
 
 
 @helper
-def _reinsert(criterion: Criterion | None, fits: Regressions | None, f: Families, s: _Orders, v: int) -> bool:
+def _reinsert(
+    criterion: Criterion | None, fits: Regressions | None, f: Families, s: _Orders, v: int, first: int
+) -> bool:
     """Move v to its best place, and tell whether that gains.
 
     Of families that tie it takes the last ones tried, and goes as far as they stay the same. So the search
@@ -127,7 +141,7 @@ def _reinsert(criterion: Criterion | None, fits: Regressions | None, f: Families
     n, here = len(s.order), f.rank[v] // 2
     best, target = 0.0, here
     copy(f, v, n + _CHOSEN)
-    for step in (-1, 1):
+    for step in (first, -first):
         copy(f, v, n + _MOVING)
         own, i, falls, others, gain, peak = v, here + step, 0, 0.0, 0.0, 0.0
         while 0 <= i < n and falls < PATIENCE:
