@@ -143,6 +143,7 @@ def fits(resample, cost):
         ("discrete", "bic", 6, 2),
         *(("discrete", score, 5, 1) for score in ("aic", "bdeu", "k2", "bds")),
         ("mixed", "bic", 5, 3),
+        ("mixed", "dg", 5, 2),
     ],
 )
 def test_against_exhaustive_search(kind, score, columns, tables):

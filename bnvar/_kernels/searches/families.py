@@ -156,7 +156,7 @@ def recall(criterion: Criterion | None, fits: Regressions | None, f: Families, s
             for i in range(len(some)):
                 word |= as_int((some[i] > 0) & open_[i]) << i
             while word:
-                u = first + popcount(~word & (word - 1))
+                u = first + popcount(np.uint64(~word & (word - 1)))  # its lowest bit
                 steps[count], count, word = _step(gains, u), count + 1, word & (word - 1)
     else:  # the one step is to drop the parent that is missed least
         weakest = as_int(NOBODY)
