@@ -41,6 +41,7 @@ def app(
 
 def _try_to_read(file: Path) -> None:
     """A faulty file is reported here, and not to each visitor."""
-    import bnvar
+    from bnvar._data import suited
+    from bnvar._drivers.loading import load
 
-    (bnvar.load if file.suffix.lower() == ".bnvar" else bnvar.Dataset)(file)
+    (load if file.suffix.lower() == ".bnvar" else suited)(file)

@@ -28,7 +28,7 @@ import bnvar
 import ipywidgets
 from bnvar.widgets._upload import Upload
 
-dashboard = bnvar.explore({file!r}, blocking=False)
+dashboard = bnvar.explore({file!r}, recommended=True, blocking=False)
 ipywidgets.VBox([Upload(dashboard), dashboard])
 """
 

@@ -27,7 +27,7 @@ from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
 from bnvar._results.findings import Findings, assumed, q_values, threshold_of
 from bnvar._results.noise import NoiseTest
-from bnvar._results.preview import preview
+from bnvar._results.preview import assessed_preview
 from bnvar._results.replication import Replication
 from bnvar._results.usable import Usable
 from bnvar._results.verdicts import Verdicts
@@ -190,7 +190,9 @@ class Assessment(Report, Usable):
             "ensembles": [entries.to_entry(self._contents, "0", arrays)],
             "assessment": {**saved.to_entry(self._findings, arrays), "methods": self.methods},
         }
-        return Document(manifest, arrays, lambda: preview([("Assessment", self._contents)], polish=True))
+        return Document(
+            manifest, arrays, lambda: assessed_preview(self._contents, self._findings, self._verdicts)
+        )
 
     @classmethod
     def _from_file(cls, file: Opened) -> Assessment:

@@ -9,7 +9,10 @@ import numpy as np
 from bnvar._display import figure, span
 from bnvar._edges.contents import Contents
 from bnvar._layout import Layout, arrows, bends, place
+from bnvar._results import markings, wording
+from bnvar._results.findings import Findings
 from bnvar._results.variability import headline
+from bnvar._results.verdicts import Verdicts
 from bnvar._stats import intervals
 
 _MOST_EDGES = 2_000
@@ -17,15 +20,37 @@ _LARGEST_SIGMA = 2_000  # the interval on the total variance needs the smaller s
 
 
 def preview(named: list[tuple[str, Contents]], *, polish: bool) -> dict[str, Any]:
-    last = named[-1][1]
-    seen = np.flatnonzero(last.moments.counts)
-    layout = place(last.pairs.nodes, *last.pairs.ends(seen), last.moments.p[seen], polish=polish)
-    nodes = [last.pairs.nodes[i] for i in layout.shown]
+    nodes, layout = _placed(named[-1][1], polish)
     return {
         "format": 1,
         "layout": layout.to_json(),
         "ensembles": [_shown(e, name, nodes, layout) for name, e in named],
     }
+
+
+def assessed_preview(ensemble: Contents, findings: Findings, verdicts: Verdicts) -> dict[str, Any]:
+    """`steps` has what the dashboard says at each hundredth of the threshold."""
+    nodes, layout = _placed(ensemble, polish=True)
+    kind, p = markings.kinds(verdicts), ensemble.moments.p
+    shown = _shown(ensemble, "Assessment", nodes, layout, kind=kind, arrow=verdicts.arrow, q=verdicts.q)
+    shown |= {
+        "headline": wording.headline(findings, verdicts),
+        "sentences": [*wording.details(ensemble, findings, verdicts), *findings.cautions],
+        "steps": [
+            {
+                "legend": list(markings.legend(kind[(p > threshold) | (p == 1)]).items()),
+                "share": markings.false_share_text(findings.calibration, threshold),
+            }
+            for threshold in np.arange(101) / 100
+        ],
+    }
+    return {"format": 1, "layout": layout.to_json(), "ensembles": [shown]}
+
+
+def _placed(ensemble: Contents, polish: bool) -> tuple[list[Any], Layout]:
+    seen, pairs = np.flatnonzero(ensemble.moments.counts), ensemble.pairs
+    layout = place(pairs.nodes, *pairs.ends(seen), ensemble.moments.p[seen], polish=polish)
+    return [pairs.nodes[i] for i in layout.shown], layout
 
 
 def facts(ensemble: Contents) -> list[tuple[str, str]]:
@@ -52,7 +77,10 @@ def facts(ensemble: Contents) -> list[tuple[str, str]]:
     ]
 
 
-def _shown(ensemble: Contents, label: str, nodes: list[Any], layout: Layout) -> dict[str, Any]:
+def _shown(
+    ensemble: Contents, label: str, nodes: list[Any], layout: Layout, **marks: np.ndarray
+) -> dict[str, Any]:
+    """`marks` are further columns of the edges, in the order of W."""
     s, numbers = ensemble.moments, np.full(len(ensemble.pairs.nodes), -1)
     numbers[[ensemble.pairs.numbers[node] for node in nodes]] = np.arange(len(nodes))
     seen = np.flatnonzero(s.counts)
@@ -65,6 +93,7 @@ def _shown(ensemble: Contents, label: str, nodes: list[Any], layout: Layout) -> 
         "direction": direction,
         "arrow": arrows(direction),
         "bend": bends(layout, numbers[u], numbers[v]),
+        **{name: column[top] for name, column in marks.items()},
     }
     left_out = [("Shown", f"{len(top):,} of the edges, among {len(nodes):,} nodes")] * (len(top) < len(seen))
     return {

@@ -15,7 +15,7 @@ test("tables are known by their endings, in either case", () => {
     false,
     false,
   ]);
-  expect(["a.b.csv.gz", ".csv"].map(stemOf)).toEqual(["a.b", "table"]);
+  expect(["a.b.csv.gz", ".csv", "a.sav", "a.DTA"].map(stemOf)).toEqual(["a.b", "table", "a", "a"]);
 });
 
 test("a new notebook takes no name that a file has, whatever its case or accents", () => {
@@ -23,7 +23,9 @@ test("a new notebook takes no name that a file has, whatever its case or accents
 });
 
 test("a file name cannot end its string", () => {
-  expect(exploreCode('a");\\\n.csv')).toBe('import bnvar\n\nbnvar.explore("a\\");\\\\\\n.csv")');
+  expect(exploreCode('a");\\\n.csv')).toBe(
+    'import bnvar\n\nbnvar.explore("a\\");\\\\\\n.csv", recommended=True)',
+  );
 });
 
 test("a lesson's copies are known by their names", () => {

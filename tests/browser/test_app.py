@@ -39,7 +39,7 @@ def served(home, *arguments):
 
 
 def test_a_visit_from_the_first_screen_to_the_end_of_the_server(chrome, asia, tmp_path):
-    asia[["smoke", "lung", "bronc"]].to_csv(tmp_path / "three.csv", index=False)
+    asia[["smoke", "lung", "bronc"]].to_stata(tmp_path / "three.dta", write_index=False)
     first, second = (bnvar.bootstrap(asia, replicates=40, seed=seed) for seed in (1, 2))
     first.save(tmp_path / "first.bnvar")
     second.save(tmp_path / "second.bnvar")
@@ -58,10 +58,13 @@ def test_a_visit_from_the_first_screen_to_the_end_of_the_server(chrome, asia, tm
         app.upload(tmp_path / "cut.bnvar")
         expect(page.locator(".bnvar-error")).to_contain_text("cut.bnvar is damaged")
         assert app.edges() == driving.above(second)
-        app.upload(tmp_path / "three.csv")
+        app.upload(tmp_path / "three.dta")
         expect(page.locator(".bnvar-node")).to_have_count(3)
+        expect(page.locator(".bnvar-headline")).to_have_text(
+            bnvar.assess(tmp_path / "three.dta", seed=0).headline
+        )
         expect(page.locator(".bnvar-error")).to_have_count(0)
-        eventually(server.uploads, ["three.csv"])
+        eventually(server.uploads, ["three.dta"])
         assert app.errors == []
 
         [before] = server.kernels()

@@ -1,8 +1,11 @@
 """The course card and the file viewer in JupyterLab, and the extension in Notebook 7."""
 
+import re
 import zipfile
 
 import nbformat
+import pyreadstat
+import pytest
 from playwright.sync_api import expect
 
 import bnvar
@@ -45,7 +48,7 @@ def test_the_course_offers_the_copy_that_exists(server):
         assert "My work" in mine.read_text("utf-8")
 
 
-def test_the_viewer_follows_its_file(server, asia, ensemble):
+def test_the_viewer_follows_its_file_through_every_kind_of_result(server, asia, ensemble):
     path = server.folder / "run.bnvar"
     ensemble.save(path)
     with server.tab() as lab:
@@ -62,6 +65,11 @@ def test_the_viewer_follows_its_file(server, asia, ensemble):
         eventually(lambda: driving.edges_in(viewer), above(other, 0.3))
 
         whole = path.read_bytes()
+        genes = bnvar.examples.sample("ecoli70", rows=150, seed=0)
+        lactose = genes[["lacA", "lacY", "lacZ", "eutG", "asnA", "cspG", "ygcE"]]
+        shows_the_assessment(viewer, bnvar.assess(lactose, seed=0), path)
+        shows_the_groups(viewer, lactose, path)
+
         with zipfile.ZipFile(path) as archive:
             checksum = archive.getinfo("0/arcs.npy").CRC.to_bytes(4, "little")
         path.write_bytes(whole.replace(checksum, bytes(4)))
@@ -73,18 +81,46 @@ def test_the_viewer_follows_its_file(server, asia, ensemble):
         expect(lab.page.locator(".jp-Dialog")).to_have_count(0)
 
 
+def shows_the_assessment(viewer, assessment, path):
+    assessment.save(path)
+    expect(viewer.locator("h2")).to_have_text(assessment.headline)
+    table = assessment.edges()
+    stand_ins = sum(map(len, assessment.alternatives().edges))
+    assert stand_ins and table.trusted.any()
+    viewer.get_by_label("Threshold").fill("0.1")
+    expect(viewer.locator(".bnvar-edge.bnvar-probable")).to_have_count(table.trusted.sum())
+    expect(viewer.locator(".bnvar-edge.bnvar-stand-in")).to_have_count(stand_ins)
+    expect(viewer.locator(".bnvar-legend")).to_contain_text(f"Trusted ({table.trusted.sum()})")
+    share = assessment.false_share(table.probability[table.probability > 0.1].min())
+    shown = re.search(r"([\d.]+)% false", viewer.locator(".bnvar-share").inner_text())
+    assert float(shown[1]) == pytest.approx(100 * share, abs=0.5)
+    viewer.get_by_label("Threshold").fill("0.3")
+
+
+def shows_the_groups(viewer, table, path):
+    table = table.assign(batch=["one", "two"] * 75, lacZ=-table.lacZ)
+    groups = bnvar.compare_groups(table, "batch", permutations=19, seed=0)
+    groups.save(path)
+    viewer.get_by_label("Show").select_option("batch: two (75 rows)")
+    expect(viewer.get_by_label("Threshold")).to_be_hidden()
+    drawn = driving.edges_in(viewer)
+    assert set(drawn) == set(map(frozenset, groups.graph("two").edges))
+    assert min(drawn.values()) < 0
+
+
 def test_in_notebook_7_the_right_click_runs_the_dashboard_once(server, asia, ensemble):
-    asia[["smoke", "lung", "bronc"]].to_csv(server.folder / "three.csv", index=False)
+    pyreadstat.write_sav(asia[["smoke", "lung", "bronc"]].astype(str), server.folder / "three.sav")
     ensemble.save(server.folder / "saved.bnvar")
     with server.tab() as lab:
         tree = lab.page
         tree.goto(f"{server.url}/tree")
-        tree.get_by_text("three.csv").click(button="right")
+        tree.get_by_text("three.sav").click(button="right")
         with tree.context.expect_page() as opened:
             tree.get_by_role("menuitem", name="Explore with bnvar").click()
         notebook = driving.Screen(opened.value)
-        expect(notebook.page.locator(".bnvar-node")).to_have_count(3)
-        assert frozenset({"smoke", "lung"}) in notebook.edges()
+        assessment = bnvar.assess(server.folder / "three.sav", seed=0)
+        expect(notebook.page.locator(".bnvar-headline")).to_have_text(assessment.headline)
+        assert notebook.edges() == above(assessment.ensemble)
         assert "/notebooks/three.ipynb" in notebook.page.url
         assert tree.evaluate("Object.keys(localStorage).filter((key) => key.startsWith('bnvar:'))") == []
 

@@ -38,6 +38,11 @@ def lab(server):
         assert tab.errors == []
 
 
+@pytest.fixture(scope="module")
+def recommended(asia):
+    return bnvar.assess(asia, seed=0).ensemble
+
+
 def listed(lab, name):
     lab.command("filebrowser:refresh")
     return lab.page.locator(".jp-DirListing-item").filter(has=lab.page.get_by_text(name, exact=True))
@@ -88,11 +93,11 @@ def test_building_with_too_old_a_node_says_so(repository, without_node, tmp_path
     assert "this is v20.18.3" in done.stdout + done.stderr
 
 
-def test_the_launcher_card_and_the_palette_open_a_running_dashboard(lab, python, ensemble):
+def test_the_launcher_card_and_the_palette_open_a_running_dashboard(lab, python, recommended):
     lab.page.locator('.jp-LauncherCard[data-category="bnvar"]', has_text="Dashboard").click()
     expect(lab.view("controls")).to_contain_text("once for each installation")
     lab.finished()
-    lab.shows(ensemble)
+    lab.shows(recommended)
     assert Path(lab.python("bnvar.__file__")).is_relative_to(Path(python).parents[1])
     lab.ask("Which move together?")
     expect(lab.view("bounds").locator(".object_grp").first).to_be_attached()
@@ -100,7 +105,7 @@ def test_the_launcher_card_and_the_palette_open_a_running_dashboard(lab, python,
     palette(lab, "New bnvar Dashboard")
     lab.root = lab.page.locator(".jp-NotebookPanel:visible")
     expect(lab.page.locator(".lm-TabBar-tab.jp-mod-current")).to_have_text("dashboard-2.ipynb")
-    lab.shows(ensemble)
+    lab.shows(recommended)
 
 
 def test_the_course_opens_as_a_copy_from_the_launcher_and_the_palette(lab):
@@ -120,7 +125,7 @@ def test_the_course_opens_as_a_copy_from_the_launcher_and_the_palette(lab):
 
 
 @pytest.mark.parametrize("name", ["""l'été "2" {x} $1 😀.csv""", "tabs.TSV", "book one.xlsx"])
-def test_explore_with_bnvar_on_a_table_overwrites_nothing(lab, asia, ensemble, name):
+def test_explore_with_bnvar_on_a_table_overwrites_nothing(lab, asia, name):
     path = lab.folder / name
     if name.endswith("xlsx"):
         asia.to_excel(path, index=False)
@@ -131,7 +136,7 @@ def test_explore_with_bnvar_on_a_table_overwrites_nothing(lab, asia, ensemble, n
     listed(lab, name).click(button="right")
     lab.page.get_by_role("menuitem", name="Explore with bnvar").click()
     lab.finished()
-    lab.shows(bnvar.bootstrap(path, seed=0))
+    lab.shows(bnvar.assess(path, seed=0).ensemble)
     assert mine.read_text() == before
     assert (lab.folder / f"{path.stem}-2.ipynb").exists()
 
@@ -153,7 +158,7 @@ def test_a_saved_file_opens_without_a_kernel(lab, asia, ensemble):
     eventually(lambda: driving.edges_in(viewer), above(ensemble, 0.9))
 
     listed(lab, "both.bnvar").dblclick()
-    viewer.get_by_label("Ensemble").select_option("pc")
+    viewer.get_by_label("Show").select_option("pc")
     eventually(lambda: driving.edges_in(viewer), above(comparison["pc"]))
     assert "<img src=x>" in viewer.locator(".bnvar-node").all_text_contents()
 
@@ -194,7 +199,7 @@ def test_the_command_line(python, without_node, asia, ensemble, tmp_path):
 
 
 def test_the_app_takes_an_upload_and_listens_on_loopback_only(
-    chrome, python, without_node, ensemble, tmp_path
+    chrome, python, without_node, recommended, tmp_path
 ):
     table = bnvar.examples.sample("sachs", rows=400, seed=0)
     table.to_csv(tmp_path / "sachs.csv", index=False)
@@ -210,9 +215,9 @@ def test_the_app_takes_an_upload_and_listens_on_loopback_only(
         asked = []
         app.page.on("request", lambda request: asked.append(request.url))
         app.page.goto(url)
-        app.shows(ensemble)
+        app.shows(recommended)
         app.upload(tmp_path / "sachs.csv")
-        uploaded = bnvar.bootstrap(tmp_path / "sachs.csv", seed=0)
+        uploaded = bnvar.assess(tmp_path / "sachs.csv", seed=0).ensemble
         app.shows(uploaded)
         app.finished()
         app.ask("Which edges can I trust?")

@@ -38,7 +38,7 @@ export async function extend(app: JupyterFrontEnd): Promise<void> {
 
   app.commands.addCommand(DASHBOARD, {
     label: (args) => (args.isPalette ? "New bnvar Dashboard" : "Dashboard"),
-    caption: "See how stable a learned network is, on an example or on a table of your own",
+    caption: "See which edges of a learned network can be trusted, on an example or on a table of your own",
     icon: (args) => (args.isPalette ? undefined : networkIcon),
     // The launcher gives its tab to the widget that a command returns.
     execute: (args) => reporting(() => explore(folder(args.cwd), "dashboard")),

@@ -30,5 +30,5 @@ export function isCopy(name: string, stem: string): boolean {
 
 /** The cell that opens the dashboard. A JSON string is also a Python string, whatever the name holds. */
 export function exploreCode(table?: string): string {
-  return `import bnvar\n\nbnvar.explore(${table === undefined ? "" : JSON.stringify(table)})`;
+  return `import bnvar\n\nbnvar.explore(${table === undefined ? "" : `${JSON.stringify(table)}, `}recommended=True)`;
 }

@@ -1,6 +1,6 @@
 /** The part of a .bnvar file that is meant for viewers: see docs/file-format.md. */
 import { at } from "../../src/draw/dom";
-import type { Edges, Layout } from "../../src/draw/scene";
+import type { Edges, Layout, Scene } from "../../src/draw/scene";
 
 const FORMAT = 2;
 
@@ -9,6 +9,10 @@ export interface PreviewEnsemble {
   headline: string;
   summary: [string, string][];
   edges: Edges;
+  legend?: Scene["legend"];
+  /** Of an assessment: its findings, and what it says at each hundredth of the threshold. */
+  sentences?: string[];
+  steps?: { legend: Scene["legend"]; share: string }[];
 }
 
 export interface Preview {

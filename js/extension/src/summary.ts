@@ -8,8 +8,11 @@ export class Summary {
   private readonly headline = element("h2", "");
   private readonly threshold = element("input", "");
   private readonly readout = element("output", "");
+  private readonly share = element("span", "bnvar-share");
+  private readonly slider = element("label", "", "Threshold", this.threshold, this.readout);
   private readonly choice = element("select", "");
-  private readonly chooser = element("label", "", "Ensemble", this.choice);
+  private readonly chooser = element("label", "", "Show", this.choice);
+  private readonly sentences = element("div", "bnvar-sentences");
   private readonly facts = element("dl", "");
   private readonly code = element("pre", "");
   private readonly drawing: NetworkDrawing;
@@ -20,12 +23,11 @@ export class Summary {
     this.threshold.oninput = this.choice.onchange = () => this.draw();
     const picture = element("div", "");
     this.drawing = new NetworkDrawing(picture);
-    const slider = element("label", "", "Threshold", this.threshold, this.readout);
     const advice = element("p", "", "To explore it, run this in a notebook beside it:");
     this.nodes = [
       this.headline,
-      element("div", "bnvar-viewer-tools", this.chooser, slider),
-      element("main", "", picture, element("aside", "", this.facts, advice, this.code)),
+      element("div", "bnvar-viewer-tools", this.chooser, this.slider, this.share),
+      element("main", "", picture, element("aside", "", this.sentences, this.facts, advice, this.code)),
     ];
   }
 
@@ -47,11 +49,20 @@ export class Summary {
     if (!this.preview) return;
     const shown = at(this.preview.ensembles, this.choice.selectedIndex);
     const threshold = this.threshold.valueAsNumber;
+    const step = shown.steps?.[Math.round(100 * threshold)];
+    const weighted = "width" in shown.edges; // these have no probability to set a threshold on
+    this.slider.hidden = weighted;
     this.headline.textContent = shown.headline;
     this.readout.value = threshold.toFixed(2);
+    this.share.textContent = step?.share ?? "";
+    this.sentences.replaceChildren(...(shown.sentences ?? []).map((text) => element("p", "", text)));
     this.facts.replaceChildren(
       ...shown.summary.flatMap(([key, value]) => [element("dt", "", key), element("dd", "", value)]),
     );
-    this.drawing.show({ layout: this.preview.layout, edges: above(shown.edges, threshold), legend: [] });
+    this.drawing.show({
+      layout: this.preview.layout,
+      edges: weighted ? shown.edges : above(shown.edges, threshold),
+      legend: step?.legend ?? shown.legend ?? [],
+    });
   }
 }
