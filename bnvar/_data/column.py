@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -38,6 +38,7 @@ class Column:
     blanked: bool = False  # it held one of the missing codes
     ordered: bool = False  # its values have an order
     scale_item: bool = False  # it looks like answers on a scale
+    worded: Sequence[object] = ()  # its levels in order, if they are the words of a scale
     ordinal: bool = False  # only its order is to count
     binned: bool = False
     has_gap_level: bool = False

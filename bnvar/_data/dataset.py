@@ -50,8 +50,9 @@ class Dataset(Report):
     encoding : str
         Of a file that is not UTF-8, such as "cp1252".
     ordinal : bool or list of labels
-        Columns of which only the order counts. True is all that have one: numbers, booleans and ordered
-        categoricals. By default, those that an SPSS file declares ordinal.
+        Columns of which only the order counts. True is all that have one: numbers, booleans, ordered
+        categoricals, and customary answers such as "Agree". By default, those that an SPSS file declares
+        ordinal.
     ordinal_as : {"ranks", "polychoric"}
         Learn from the normal scores of their ranks, or from the correlations of normal variables behind them.
     missing_codes : list or dict

@@ -19,6 +19,8 @@ def design_effects(table: Table) -> np.ndarray | None:
     typical row's person, and ρ a column's likeness within people. Adjusting and coarse answers raise it
     further.
     """
+    if table.effects is not None:
+        return table.effects
     design, n = table.columns.design, len(table)
     people = None if table.groups is None else table.groups.people
     if not (table.has_gaps or design.polychoric or design.spent) and people is None:
@@ -33,6 +35,12 @@ def design_effects(table: Table) -> np.ndarray | None:
         alike = np.array([likeness_within(_news(table, i), people) for i in range(len(table.columns))])
         effects += np.maximum((np.bincount(people) ** 2).sum() / n - effects, 0) * np.outer(alike, alike)
     return effects * (n / max(n - design.spent, 1))
+
+
+def effective_size(table: Table, rows: int) -> float:
+    """What so many of its rows are worth to a typical pair."""
+    effects = design_effects(table)
+    return rows if effects is None else max(rows / effects[np.triu_indices(len(effects), 1)].mean(), 2)
 
 
 def _news(table: Table, i: int) -> np.ndarray:

@@ -41,7 +41,8 @@ _CODES = np.array(
     ]
 )
 _SMALL_CODES = np.array([8, 9, -1, -2, -7, -8, -9])
-_COLUMNS, _ROWS = 30, 20_000  # examined, at most
+_ANY_CODE = frozenset([*_CODES, *_SMALL_CODES])
+_COLUMNS, _ROWS = 15, 20_000  # examined, at most
 
 
 def about_order(columns: list[Column]) -> list[str]:
@@ -61,8 +62,8 @@ def about_order(columns: list[Column]) -> list[str]:
         if isinstance(values := column.values, np.ndarray) and not (
             column.ordinal or column.insisted or column.copied
         ):
-            distinct = pd.unique(values[~np.isnan(values)])
-            if len(distinct) <= 3 and len(values) >= 20:
+            few = len({value for value in values[:12].tolist() if value == value}) <= 3  # spares most a pass
+            if few and len(values) >= 20 and len(distinct := pd.unique(values[~np.isnan(values)])) <= 3:
                 found.append(
                     f"The column {column.label!r} has only the values {listing(sorted(distinct.tolist()))}, "
                     "but was read as continuous. Name it in ordinal= or discrete=."
@@ -88,10 +89,7 @@ def _likely_codes(column: Column) -> list[float]:
         if values.categories.dtype.kind not in "iuf":
             return []
         distinct, counts = values.categories.to_numpy(float), np.bincount(values.codes + 1)[1:]
-    elif (
-        values is None
-        or not np.isin([np.fmin.reduce(values), np.fmax.reduce(values)], np.r_[_CODES, _SMALL_CODES]).any()
-    ):
+    elif values is None or _ANY_CODE.isdisjoint((np.fmin.reduce(values), np.fmax.reduce(values))):
         return []
     else:
         distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
@@ -104,7 +102,11 @@ def _likely_codes(column: Column) -> list[float]:
     far = large & (beyond > np.where(counts > 2, 0.5, 3) * (high - low))
     # A small code needs more: to be used often, beside a run of codes or beside numbers of the other sign.
     run = 2 <= len(rest) == high - low + 1 and high <= 6
-    apart = (counts > 2) & (beyond >= np.where(distinct > 0, 3, 2)) & (run | ((distinct < 0) & (low >= 0)))
+    apart = (
+        (counts > 2)
+        & (beyond >= np.where(distinct > 0, 3, 1 if (rest % 1).any() else 2))
+        & (run | ((distinct < 0) & (low >= 0)))
+    )
     return distinct[far | (small & apart)].tolist()
 
 

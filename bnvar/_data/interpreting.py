@@ -137,7 +137,6 @@ def interpret(cells: Cells, kind: str | None, mark: str | None, notes: list[str]
         values,
         int(absent.sum()),
         declared=cells.declared,
-        insisted=kind is not None,
         blanked=cells.blanked,
     )
     column.ordered = (
@@ -295,3 +294,9 @@ def cut(values: np.ndarray, bins: int) -> pd.Categorical:
     return pd.Categorical.from_codes(
         np.where(np.isnan(values), -1, cuts.searchsorted(values)), names, ordered=True
     )
+
+
+def is_cut(values: pd.Categorical) -> bool:
+    """By `cut` or by pandas. Whoever cut a measurement wanted levels, and not its order back."""
+    first = values.categories[0]
+    return isinstance(first, pd.Interval) or str(first).startswith("≤ ")

@@ -18,8 +18,9 @@ _EXAMINED = 200
 
 def extra_header_rows(table: pd.DataFrame, notes: list[str]) -> int:
     """How many rows under the names belong to the header: the questions' wording, and Qualtrics's tags."""
-    for i in range(min(len(table) - 1, 3)):
-        tags = [_IMPORT_TAG.match(cell) if isinstance(cell, str) else None for cell in table.iloc[i]]
+    top = table.iloc[:4].to_numpy(object)
+    for i in range(len(top) - 1):
+        tags = [_IMPORT_TAG.match(cell) if isinstance(cell, str) else None for cell in top[i]]
         if 2 * sum(map(bool, tags)) > len(tags):
             asked = [bool(tag and tag[1].startswith("QID")) for tag in tags]
             own = table.columns[: asked.index(True)] if any(asked) else []
@@ -28,7 +29,7 @@ def extra_header_rows(table: pd.DataFrame, notes: list[str]) -> int:
                 f"A survey tool's extra header rows, up to row {table.index[i]}, were left out.{advice}"
             )
             return i + 1
-    if len(table) > 10 and _words_over_numbers(table):
+    if len(table) > 10 and _words_over_numbers(table, *top[:2]):
         notes.append(
             f"Row {table.index[0]} ({table.iat[0, -1]!r} and so on) has words over columns of numbers. It "
             "was taken as a second header, and left out."
@@ -37,9 +38,13 @@ def extra_header_rows(table: pd.DataFrame, notes: list[str]) -> int:
     return 0
 
 
-def _words_over_numbers(table: pd.DataFrame) -> bool:
-    first = table.iloc[0].to_numpy(object)
+def _words_over_numbers(table: pd.DataFrame, first: np.ndarray, second: np.ndarray) -> bool:
     if not all(isinstance(cell, str) for cell in first) or not _are_words(first[first != ""]).all():
+        return False
+    if (
+        sum(isinstance(cell, str) and cell not in MISSING_MARKS for cell in second[_are_words(second)])
+        > len(second) / 2
+    ):
         return False
     found = 0
     for j in np.flatnonzero([cell not in MISSING_MARKS for cell in first]):

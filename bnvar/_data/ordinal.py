@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from bnvar._data.column import Column
+from bnvar._data.interpreting import is_cut
 from bnvar._data.options import Options
+from bnvar._data.wordings import in_order
 from bnvar._errors import DataError, listing
 
-_BLOCK = 3  # items
+_FEWEST, _RUN = 3, 4  # items in a block; and side by side, if it is the smaller part of the table
 _PAIRS, _ROWS = 60, 5000  # examined for the shape of their relations
 
 
@@ -20,19 +22,34 @@ def mark_ordinal(columns: list[Column], options: Options) -> None:
         if column.values is None or column.label in options.discrete:
             continue
         if options.ordinal is None:
-            column.ordinal = column.declared.measure == "ordinal" and column.ordered
-        elif options.ordinal is True:
+            wanted = column.declared.measure == "ordinal" and column.ordered
+        elif isinstance(options.ordinal, bool):
             nominal = column.declared.measure == "nominal" and _levels(column) > 2 and not column.scale_item
-            column.ordinal = column.ordered and not nominal
-        elif options.ordinal and column.label in options.ordinal:
-            if isinstance(column.values, pd.Categorical) and not column.ordered and _levels(column) > 2:
-                raise DataError(
-                    f"The levels of {column.label!r} ({listing(column.values.categories, most=5)}) have no "
-                    "known order. Give them as numbers or as an ordered categorical, or leave the column out "
-                    "of ordinal=.",
-                    columns=[column.label],
-                )
-            column.ordinal = True
+            wanted = options.ordinal and column.ordered and not nominal
+        else:
+            wanted = column.label in options.ordinal
+        if (
+            wanted
+            and isinstance(column.values, pd.Categorical)
+            and not column.ordered
+            and _levels(column) > 2
+        ):
+            raise DataError(
+                f"The levels of {column.label!r} ({listing(column.values.categories, most=5)}) have no known "
+                'order. Give them as numbers or as an ordered categorical, name any such as "don\'t know" in '
+                "missing_codes=, or leave the column out of ordinal=.",
+                columns=[column.label],
+            )
+        if wanted:
+            take_as_ordinal(column)
+
+
+def take_as_ordinal(column: Column) -> None:
+    column.ordinal = True
+    if isinstance(values := column.values, pd.Categorical) and not values.ordered and column.worded:
+        column.values = values.reorder_categories(
+            [v for v in column.worded if v in values.categories], ordered=True
+        )
 
 
 def _levels(column: Column) -> int:
@@ -40,11 +57,15 @@ def _levels(column: Column) -> int:
 
 
 def mark_scale_items(columns: list[Column]) -> None:
-    """Ordered categoricals, and blocks of whole numbers with one range whose relations rise or fall."""
+    """Ordered categoricals, worded answers, and blocks of whole numbers whose relations rise or fall."""
     ranges = {}
     for i, column in enumerate(columns):
         if isinstance(column.values, pd.Categorical) and column.values.ordered:
-            column.scale_item = _levels(column) > 2
+            column.scale_item = _levels(column) > 2 and not is_cut(column.values)
+        elif isinstance(column.values, pd.Categorical) and (
+            steps := in_order(column.values.categories.tolist())
+        ):
+            column.worded, column.ordered, column.scale_item = steps, True, True
         elif span := _range(column):
             ranges[i] = span
     for (low, high), count in Counter(ranges.values()).most_common():
@@ -59,11 +80,9 @@ def mark_scale_items(columns: list[Column]) -> None:
         for i in [*within, *reversed(within)]:  # an item whose end nobody chose, next to the others
             if {i - 1, i + 1} & block:
                 block.add(i)
-        if (
-            count > 1
-            and len(block) >= _BLOCK
-            and _is_scale([columns[i] for i in sorted(block)], high - low + 1)
-        ):
+        together = 2 * len(block) >= len(columns) or any(block >= set(range(i, i + _RUN)) for i in block)
+        items = [columns[i] for i in sorted(block)]
+        if count > 1 and len(block) >= _FEWEST and together and _is_scale(items, high - low + 1):
             for i in block:
                 columns[i].scale_item = True
 

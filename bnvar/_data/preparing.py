@@ -15,7 +15,7 @@ from bnvar._data.design import Design
 from bnvar._data.groups import FEW_PEOPLE, Groups
 from bnvar._data.interpreting import Cells, cut, interpret, is_nameless, settle_ticks
 from bnvar._data.options import Options
-from bnvar._data.ordinal import mark_ordinal, mark_scale_items
+from bnvar._data.ordinal import mark_ordinal, mark_scale_items, take_as_ordinal
 from bnvar._data.reading import Raw, require_size
 from bnvar._data.record import record_of
 from bnvar._errors import DataError, listing
@@ -60,7 +60,7 @@ class Preparation:
             self._adjust()
         else:
             self._adjust()
-            self._require_two()
+            self._require_columns(1)  # one series and its past make two
             self.columns, kept = series.lagged(self.columns, self.people, options.depth)
             self._keep(kept, [])
         if options.time is not None or self.covariates:
@@ -94,6 +94,7 @@ class Preparation:
                 settle_ticks(own, kind, options.decimal, shared, self.notes)
                 mark, wanted = marks.get(label) or options.decimal or shared, label in options.named
                 column = interpret(own, kind, mark, self.notes, wanted=wanted)
+                column.insisted = label in options.discrete or label in options.continuous
                 (self.covariates if label in roles else self.columns).append(column)
             if label in roles or asked.get(label) == "drop":
                 self.columns.append(Column(label, None, note=roles.get(label, "dropped"), by_request=True))
@@ -135,6 +136,11 @@ class Preparation:
             [*self.columns, *(c for c in self.covariates if not c.coded or options.ordinal is not True)],
             options,
         )
+        if options.ordinal is True and not any(column.ordinal for column in self.columns):
+            raise DataError(
+                "ordinal=True found no column with a known order. Give the answers as numbers or as ordered "
+                'categoricals, and name any such as "don\'t know" in missing_codes=.'
+            )
         if options.missing == "level":
             cleaning.missing_as_level([*self.columns, *self.covariates])
         cleaning.set_aside_constants(self.columns)
@@ -161,12 +167,12 @@ class Preparation:
             self._keep(kept, columns)
         cleaning.set_aside_constants(self.columns)
 
-    def _require_two(self) -> None:
+    def _require_columns(self, least: int) -> None:
         aside = [
             c for c in self.columns if c.values is None and not c.by_request and not is_nameless(c.label)
         ]
         kept = [column.label for column in self.variables]
-        if len(kept) < (1 if self.options.time is not None and self.rows_read == len(self.rows) else 2):
+        if len(kept) < least:
             found = f"only the column {kept[0]!r}" if kept else "no usable column"
             reasons = "".join(f" {c.label!r} was set aside: {c.note}." for c in aside[:5])
             separator = " If it is a file, check its separator." if len(self.columns) == 1 else ""
@@ -178,7 +184,7 @@ class Preparation:
 
     def _check(self) -> None:
         options = self.options
-        self._require_two()
+        self._require_columns(2)
         cleaning.note_set_aside(self.columns, self.notes)
         cleaning.note_levels_for_gaps(self.columns, self.notes)
         cleaning.note_wild_cells(self.columns, self.rows, self.notes)
@@ -210,7 +216,8 @@ class Preparation:
             safe = not column.coded or (
                 column.scale_item and not column.insisted and not column.has_gap_level
             )
-            column.ordinal |= safe and self.options.ordinal is not False
+            if safe and self.options.ordinal is not False:
+                take_as_ordinal(column)
 
     def design(self) -> tuple[Design, Groups | None]:
         columns, polychoric = self.variables, self.options.ordinal_as == "polychoric"

@@ -55,6 +55,7 @@ class Table:
     codes: np.ndarray  # discrete column × row; GAP for a missing cell
     values: np.ndarray  # row × continuous column; NaN for a missing cell
     groups: Groups | None = None
+    effects: np.ndarray | None = None  # once its gaps are filled, the design effects that it had with them
 
     @classmethod
     def of(cls, data: Dataset) -> Table:
@@ -77,12 +78,12 @@ class Table:
         return len(self.values)
 
     def __reduce__(self) -> tuple[type[Table], tuple[Any, ...]]:
-        return Table, (self.columns, self.codes, self.values, self.groups)  # without the cached arrays
+        return Table, (self.columns, self.codes, self.values, self.groups, self.effects)  # and no cache
 
     def take(self, rows: np.ndarray) -> Table:
         """These rows, with their gaps, people and blocks."""
         groups = None if self.groups is None else self.groups.take(rows)
-        return Table(self.columns, self.codes.take(rows, axis=1), self.values[rows], groups)
+        return Table(self.columns, self.codes.take(rows, axis=1), self.values[rows], groups, self.effects)
 
     def draw(self, size: int, random: np.random.Generator, *, replace: bool) -> np.ndarray:
         """Row numbers. People and blocks are drawn whole, and then `size` holds only on average."""
@@ -125,9 +126,9 @@ class Table:
         chosen = np.array([index[label] for label in labels])
         place, continuous = self.columns.place[chosen], self.columns.continuous[chosen]
         columns = Columns(tuple(labels), [self.columns.categories[i] for i in chosen], self.columns.design)
-        return Table(
-            columns, self.codes[place[~continuous]], self.values.take(place[continuous], axis=1), self.groups
-        )
+        codes, values = self.codes[place[~continuous]], self.values.take(place[continuous], axis=1)
+        effects = None if self.effects is None else self.effects[np.ix_(chosen, chosen)]
+        return Table(columns, codes, values, self.groups, effects)
 
     @cached_property
     def scaled(self) -> np.ndarray:

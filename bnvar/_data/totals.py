@@ -13,11 +13,12 @@ _TOTAL = (
     r"(grand |sub-?|column )?"
     r"(total[est]?|totaal|sum|summe|somme|suma|soma|(ins)?gesamt|合計|合计|итого)"
 )
-_STATISTIC = (
-    r"all|overall|mean|average|avg|median|min(imum)?|max(imum)?|count|n|sd|se|sem|std|st\.? ?dev|"
-    r"standard deviation|mittelwert|durchschnitt|moyenne|media|promedio"
+_MEAN = r"overall|mean|average|avg|median|mittelwert|durchschnitt|moyenne|promedio"
+_LABEL = re.compile(rf"{_TOTAL}( ?[:(].*| \w+)?|({_MEAN})[.:]?", re.IGNORECASE)
+# Max may be a pupil and SD a state, so these count only in a block of such rows.
+_DOUBTFUL = re.compile(
+    r"(all|min(imum)?|max(imum)?|count|n|sd|se|sem|std|st\.? ?dev|standard deviation)[.:]?", re.IGNORECASE
 )
-_LABEL = re.compile(rf"{_TOTAL}( ?[:(].*| \w+)?|({_STATISTIC})[.:]?", re.IGNORECASE)
 _MOST = 8
 
 
@@ -25,10 +26,11 @@ def without_totals(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Such rows stand last, or a total first. They are known by their label, or else by their sums."""
     left_out: list[str] = []
     while len(table) > 3 and len(left_out) < _MOST:
-        if label := _label(table, -1) or _holds_sums(table):
+        first, last = table.iloc[[0, -1]].to_numpy(object)
+        if label := _label(table, -1, last) or _holds_sums(table, _numbers(last)):
             left_out.append(f"{table.index[-1]} ({label})")
             table = table.iloc[:-1]
-        elif (label := _label(table, 0)) and re.search(_TOTAL, label, re.IGNORECASE):
+        elif (label := _label(table, 0, first)) and re.search(_TOTAL, label, re.IGNORECASE):
             left_out.append(f"{table.index[0]} ({label})")
             table = table.iloc[1:]
         else:
@@ -37,18 +39,25 @@ def without_totals(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return table
 
 
-def _label(table: pd.DataFrame, row: int) -> str:
+def _label(table: pd.DataFrame, row: int, cells: np.ndarray) -> str:
     """A word such as "Total" that no other row has, with nothing beside it but numbers."""
-    cells = table.iloc[row].to_numpy(object)
     texts = np.flatnonzero([isinstance(cell, str) and cell.strip() not in ("", "-", "NA") for cell in cells])
     words = texts[np.isnan(_numbers(cells[texts]))]
-    if len(words) == 1 and _LABEL.fullmatch(word := cells[words[0]].strip()):
-        column = table.iloc[:, words[0]]
-        if column.eq(cells[words[0]]).sum() == 1 and not _is_rare_level(column, word, cells):
+    if len(words) == 1:
+        word, column = cells[words[0]].strip(), table.iloc[:, words[0]]
+        above = [str(cell).strip() for cell in column.iloc[-_MOST:-1]]
+        fits = _LABEL.fullmatch(word) or (_DOUBTFUL.fullmatch(word) and _continues_block(above))
+        if fits and column.eq(cells[words[0]]).sum() == 1 and not _is_rare_level(column, word, cells):
             return repr(word)
     name = table.index[row]
     named = isinstance(name, str) and re.fullmatch(f"{_TOTAL}|all", name.strip(), re.IGNORECASE)
     return repr(name) if named and table.index.is_unique else ""
+
+
+def _continues_block(above: list[str]) -> bool:
+    while above and _DOUBTFUL.fullmatch(above[-1]):
+        above = above[:-1]
+    return bool(above and _LABEL.fullmatch(above[-1]))
 
 
 def _is_rare_level(column: pd.Series, word: str, cells: np.ndarray) -> bool:
@@ -58,9 +67,8 @@ def _is_rare_level(column: pd.Series, word: str, cells: np.ndarray) -> bool:
     return whole and levels and not re.match(_TOTAL, word, re.IGNORECASE)
 
 
-def _holds_sums(table: pd.DataFrame) -> str:
+def _holds_sums(table: pd.DataFrame, last: np.ndarray) -> str:
     """Two of the last row's numbers, and most of them, are sums of five or more numbers above."""
-    last = _numbers(table.iloc[-1].to_numpy(object))
     numeric = np.flatnonzero(np.isfinite(last) & (last != 0))[:6]
     sums = 0
     for j in numeric:

@@ -21,6 +21,7 @@ from bnvar._kernels.criteria import (
     bitsets,
     cellwise,
     degenerate,
+    discounted,
     g2,
     gaussian,
     methods,
@@ -55,7 +56,7 @@ def criterion_for(
     """
     if resample.table.columns.kind != "continuous":
         resample = resample._without_gaps()
-    columns, size = resample.table.columns, len(resample.rows)
+    columns, size, effects = resample.table.columns, len(resample.rows), _effects(resample)
     if columns.kind == "continuous":
         critical = _normal_critical(name, alpha or 0.05, size, len(columns))
     else:
@@ -67,10 +68,20 @@ def criterion_for(
     elif method.code == methods.DG:
         chosen = _degenerate(resample, method)
     elif columns.kind == "mixed":
-        chosen = _mixed(resample, method, searching=alpha is not None)
+        chosen = _mixed(resample, method, searching=alpha is not None and effects is None)
     else:
         chosen = _discrete(resample, method)
-    return Criterion.of(*chosen, size, columns.levels[resample.order], resample.stop)
+    levels = columns.levels[resample.order]
+    criterion = Criterion.of(*chosen, size, levels, resample.stop)
+    if effects is None or method.code == methods.LIKELIHOOD:
+        return criterion
+    state = discounted.state_for(criterion, method, effects)
+    return Criterion.of(discounted.scan, state, size, levels, resample.stop)
+
+
+def _effects(resample: Resample) -> np.ndarray | None:
+    effects = design_effects(resample.table)
+    return None if effects is None else effects.take(resample.order, 0).take(resample.order, 1)
 
 
 def _continuous(resample: Resample, method: Method) -> _Chosen:
@@ -125,8 +136,7 @@ def parameter_cost(name: str, rows: float) -> float:
 
 def arc_costs(resample: Resample, cost: float) -> float | np.ndarray:
     """What an arc between continuous nodes costs, in the resample's order, where a parameter costs `cost`."""
-    effects = design_effects(resample.table)
-    return cost if effects is None else cost * effects.take(resample.order, 0).take(resample.order, 1)
+    return cost if (effects := _effects(resample)) is None else cost * effects
 
 
 @functools.lru_cache(maxsize=8)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bnvar._data.discounts import design_effects
 from bnvar._data.table import Columns, Table, remembered
 from bnvar._kernels.estimates.gibbs import Structure, refill
 from bnvar.learners._knowledge import Knowledge
@@ -38,9 +39,8 @@ def filled(table: Table, rows: np.ndarray, random: np.random.Generator, stop: np
     refill(start.net, gaps, random, part.codes, part.values)
     refill(_learned(part, start.knowledge, stop), gaps, random, part.codes, part.values)
     known = table.values[rows]
-    return Table(
-        table.columns, part.codes, np.where(np.isnan(known), part.values * start.spreads + start.means, known)
-    )
+    values = np.where(np.isnan(known), part.values * start.spreads + start.means, known)
+    return Table(table.columns, part.codes, values, effects=design_effects(table))
 
 
 def whole_filled(table: Table) -> Table:

@@ -15,6 +15,7 @@ from bnvar._checks import choice, number
 from bnvar._data.collinearity import refuse_compositions
 from bnvar._display import Report, figure, p_text
 from bnvar._errors import listing
+from bnvar._kernels.criteria.discounted import Discounted
 from bnvar.learners._criteria import SCORES, TESTS, every, resolve
 from bnvar.learners._evaluation import criterion_for, evaluate
 
@@ -76,7 +77,8 @@ class Queries:
         whole = resample._without_gaps()
         values = whole.table.values[whole.rows]
         values -= values.mean(axis=0)
-        criterion.state.matrix[:] = values.T @ values + prior / (prior + 1) * np.eye(len(self._index))
+        plain = criterion.state.inner if isinstance(criterion.state, Discounted) else criterion
+        plain.state.matrix[:] = values.T @ values + prior / (prior + 1) * np.eye(len(self._index))
         return criterion, np.zeros(len(self._index))
 
     @cached_property

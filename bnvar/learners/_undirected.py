@@ -11,6 +11,7 @@ import numpy as np
 from scipy import special
 
 from bnvar._checks import number
+from bnvar._data.discounts import design_effects, effective_size
 from bnvar._kernels.searches.lasso import ebic_lasso
 from bnvar._kernels.searches.trees import information, spanning_forest
 from bnvar.learners._base import Undirected
@@ -56,31 +57,45 @@ class ChowLiu(Undirected):
 class _FromCorrelations(Undirected):
     kinds = ("continuous",)
 
-    def _estimate(self, r: np.ndarray, rows: int, stop: np.ndarray) -> np.ndarray:
+    def _estimate(self, r: np.ndarray, rows: float, stop: np.ndarray) -> np.ndarray:
         """The signed weight of every pair, from the correlations of two or more columns that vary."""
         raise NotImplementedError
 
-    def _edges(self, weights: np.ndarray, rows: int) -> np.ndarray:
+    def _edges(self, weights: np.ndarray, rows: float) -> np.ndarray:
         """The boolean matrix of the pairs to keep. One triangle is enough."""
         raise NotImplementedError
 
+    @property
+    def _tests(self) -> bool:
+        """Whether `_edges` asks if a weight is significant, and not if it is large."""
+        return getattr(self, "threshold", None) is None
+
     def _weights(self, resample: Resample) -> np.ndarray:
         """The learner's own estimates, in the table's order. The diagonal and constant columns have zeros."""
-        found = _among_varying(resample, lambda r: self._estimate(r, len(resample.rows), resample.stop))
+        rows = effective_size(resample.table, len(resample.rows))
+        found = _among_varying(resample, lambda r, _: self._estimate(r, rows, resample.stop))
         np.fill_diagonal(found, 0)
         return (found + found.T) / 2
 
     def search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
-        rows = len(resample.rows)
-        found = _among_varying(
-            resample, lambda r: self._edges(self._estimate(r, rows, resample.stop), rows), bool
-        )
+        rows, effects = effective_size(resample.table, len(resample.rows)), design_effects(resample.table)
+
+        def edges(r: np.ndarray, block: tuple[np.ndarray, ...]) -> np.ndarray:
+            weights = self._estimate(r, rows, resample.stop)
+            if effects is not None and self._tests:  # to the weight that gives its own t on `rows` rows
+                shares = len(resample.rows) / effects[block] / rows
+                weights = weights * np.sqrt(shares / (1 + (shares - 1) * weights**2))
+            return self._edges(weights, rows)
+
+        found = _among_varying(resample, edges, bool)
         allowed, required = knowledge.matrices(resample.order)
         return (found | found.T)[np.ix_(resample.order, resample.order)] & allowed | required
 
 
 def _among_varying(
-    resample: Resample, compute: Callable[[np.ndarray], np.ndarray], kind: type = float
+    resample: Resample,
+    compute: Callable[[np.ndarray, tuple[np.ndarray, ...]], np.ndarray],
+    kind: type = float,
 ) -> np.ndarray:
     """In the table's order: what is computed from the correlations of the columns that vary, and zeros."""
     r, canonical = correlation(resample), resample.table.columns.canonical
@@ -88,7 +103,7 @@ def _among_varying(
     found: np.ndarray = np.zeros(r.shape, kind)
     if len(varying) > 1:
         block = np.ix_(varying, varying)
-        found[block] = compute(r[block].clip(-1, 1))
+        found[block] = compute(r[block].clip(-1, 1), block)
     return found
 
 
@@ -131,14 +146,14 @@ class GraphicalLasso(_FromCorrelations):
     def _holds_gil(self) -> bool:  # type: ignore[override]
         return self.penalty != "ebic"
 
-    def _estimate(self, r: np.ndarray, rows: int, stop: np.ndarray) -> np.ndarray:
+    def _estimate(self, r: np.ndarray, rows: float, stop: np.ndarray) -> np.ndarray:
         if isinstance(self.penalty, str):
             precision = ebic_lasso(r, rows, stop)
         else:
             precision = _lasso(r, self.penalty or math.sqrt(2 * math.log(len(r)) / rows))
         return np.where(np.abs(precision) > 1e-8, _partial_correlations(precision), 0)
 
-    def _edges(self, weights: np.ndarray, rows: int) -> np.ndarray:
+    def _edges(self, weights: np.ndarray, rows: float) -> np.ndarray:
         return weights != 0
 
 
@@ -176,10 +191,10 @@ class Correlation(_FromCorrelations):
         if self.threshold is not None:
             self._set("threshold", number("threshold", self.threshold, most=1))
 
-    def _estimate(self, r: np.ndarray, rows: int, stop: np.ndarray) -> np.ndarray:
+    def _estimate(self, r: np.ndarray, rows: float, stop: np.ndarray) -> np.ndarray:
         return r
 
-    def _edges(self, weights: np.ndarray, rows: int) -> np.ndarray:
+    def _edges(self, weights: np.ndarray, rows: float) -> np.ndarray:
         if self.threshold is not None:
             return np.abs(weights) >= self.threshold
         return _discoveries(weights, self.alpha, freedom=rows - 2)
@@ -209,16 +224,16 @@ class PartialCorrelation(_FromCorrelations):
         super().__post_init__()
         self._set("alpha", number("alpha", self.alpha, most=1, strict=True))
 
-    def _estimate(self, r: np.ndarray, rows: int, stop: np.ndarray) -> np.ndarray:
+    def _estimate(self, r: np.ndarray, rows: float, stop: np.ndarray) -> np.ndarray:
         p, pairs = len(r), np.triu_indices(len(r), 1)
         # The intensity is Σ Var(r) / Σ r², with the variance that r has for normal data.
         squares = r[pairs] ** 2
         intensity = np.clip(((1 - squares) ** 2).sum() / (rows - 1) / max(squares.sum(), 1e-300), 1e-6, 1)
         return _partial_correlations(np.linalg.inv((1 - intensity) * r + intensity * np.eye(p)))
 
-    def _edges(self, weights: np.ndarray, rows: int) -> np.ndarray:
+    def _edges(self, weights: np.ndarray, rows: float) -> np.ndarray:
         p, pairs = len(weights), np.triu_indices(len(weights), 1)
-        freedom: float = rows - p
+        freedom = rows - p
         if p >= 20 or freedom < 3:  # under the null, Var(r) = 1 / (freedom + 1)
             spread = np.median(np.abs(weights[pairs])) / special.ndtri(0.75)
             freedom = 1 / max(spread, 1e-6) ** 2 - 1

@@ -6,7 +6,7 @@ import sys
 
 from llvmlite import binding
 
-from tests.bench import growth, learners, order, slider
+from tests.bench import growth, learners, order, slider, studies
 
 SECTIONS = {
     "learners": learners.against_bnlearn,
@@ -16,6 +16,7 @@ SECTIONS = {
     "slider": slider.slider,
     "growth": growth.growth,
     "memory": growth.memory,
+    "studies": studies.studies,
     "compile": learners.compiling,
 }
 

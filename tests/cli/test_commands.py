@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 
 import bnvar
 from bnvar._cli import main
+from tests.data.studies import visits
 from tests.running.helping import graphs
 
 
@@ -94,3 +95,16 @@ def test_run_takes_an_encoding_and_a_penalty(asia):
     assert graphs(bnvar.load("out.bnvar")) == graphs(wanted)
     assert "año" in bnvar.load("out.bnvar").nodes
     assert "UTF-8" not in result.stderr
+
+
+def test_the_flags_for_studies_are_the_datasets_options():
+    table = visits(0).drop(columns="arm").round(2).assign(t=list(range(8)) * 50)
+    table.assign(v0=table.v0.mask(table.index == 3, -99)).to_csv("visits.csv", index=False)
+    flags = "--cluster person --time t --lags 2 --adjust v5 --all-ordinal --missing keep --missing-code -99"
+    assert call(f"run visits.csv -o out.bnvar --replicates 4 --seed 0 {flags}").exit_code == 0
+    options = {"cluster": "person", "time": "t", "lags": 2, "adjust": ["v5"], "ordinal": True}
+    data = bnvar.Dataset("visits.csv", **options, missing="keep", missing_codes=[-99])
+    assert data.frame.v0.isna().sum() == 1
+    assert graphs(bnvar.load("out.bnvar").extend(0, data=data)) == graphs(
+        bnvar.bootstrap(data, replicates=4, seed=0)
+    )

@@ -66,7 +66,9 @@ def test_sheets_that_are_not_the_data_are_passed_over(first, tmp_path):
         assert_clean(Dataset(tmp_path / "book.xlsx"))
 
 
-@pytest.mark.parametrize("labels", [["Total"], ["Gesamt:"], [""], ["Total", "Mean"], ["Yhteensä"]])
+@pytest.mark.parametrize(
+    "labels", [["Total"], ["Gesamt:"], [""], ["Total", "Mean"], ["Mean", "SD"], ["Yhteensä"]]
+)
 def test_rows_of_totals_are_no_cases(labels, tmp_path):
     below = pd.DataFrame([NUMBERS.sum(), NUMBERS.mean()][: len(labels)], labels)
     path = written(tmp_path, pd.concat([NUMBERS.rename("pupil {}".format), below]).to_csv())
@@ -77,6 +79,10 @@ def test_rows_of_totals_are_no_cases(labels, tmp_path):
 @pytest.mark.parametrize("answers", [["Partial", "Total"] * 15, ["Good", "Poor"] * 14 + ["Good", "Average"]])
 def test_an_answer_in_the_last_row_is_no_total(answers):
     assert len(Dataset(NUMBERS.assign(answer=answers))) == 30
+
+
+def test_a_pupil_named_max_is_no_maximum():
+    assert len(Dataset(NUMBERS.assign(name=[*(f"pupil {i}" for i in range(29)), "Max"]), drop=["name"])) == 30
 
 
 @pytest.mark.parametrize("ticks", [["1", "2", "1,2"], ["1", "1,3", "2,10", "1,2,3", "3"]])

@@ -21,7 +21,9 @@ AGREEMENT = ["never", "seldom", "at times", "often", "always"]
 def test_ordinal_columns_give_the_correlations_of_their_normal_scores():
     scores = stats.norm.ppf(stats.rankdata(ITEMS, axis=0) / 121)
     worded = ITEMS.apply(lambda x: pd.Categorical.from_codes(x - 1, AGREEMENT, ordered=True))
-    for table in (ITEMS, worded, ITEMS**3 / 7):
+    saved = ITEMS.map(lambda k: ["Never", "Rarely", "Sometimes", "Often", "Always"][k - 1])
+    np.testing.assert_allclose(suited(saved).correlation(), np.corrcoef(scores.T), atol=1e-12)
+    for table in (ITEMS, worded, saved, ITEMS**3 / 7):
         data = Dataset(table.assign(town=list("abc") * 40), ordinal=True)
         assert data.kinds.tolist() == ["ordinal"] * 4 + ["discrete"]
         np.testing.assert_allclose(data.correlation(), np.corrcoef(scores.T), atol=1e-12)
@@ -157,6 +159,7 @@ STEPS = CHAIN.assign(t=range(120), who=np.arange(120) // 6, town=list("abc") * 4
         (STEPS, {"lags": 2}, "time="),
         (STEPS, {"time": "t", "cluster": "t"}, "both cluster= and time="),
         (STEPS.assign(**{"v0 (t-1)": STEPS.v0**2}), {"time": "t"}, "already.*drop="),
+        (ITEMS.astype(str), {"ordinal": True}, "found no column with a known order"),
         (STEPS, {"ordinal": ["town"]}, "no known order"),
         (STEPS, {"ordinal": ["v0"], "discrete": ["v0"]}, "both discrete and ordinal"),
         (STEPS, {"ordinal": True, "ordinal_as": "polychoric"}, "'town' have none"),

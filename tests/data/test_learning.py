@@ -1,0 +1,185 @@
+"""Learning from scales, gaps, visits and series: what is resampled, what is found, and what is saved."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import bnvar
+from bnvar import Dataset
+from bnvar._data.discounts import design_effects
+from bnvar._data.groups import likeness_within
+from bnvar._data.table import Table
+from bnvar._running.imitation import Imitation, shuffled
+from bnvar._running.resampling import RESAMPLINGS
+from bnvar.learners import HillClimb
+from bnvar.learners._catalogue import LEARNERS
+from bnvar.learners._single import arcs_of_table
+from tests.data.studies import blanked, chain, edges_above, five_point, neighbours, series, visits
+from tests.running.helping import graphs
+
+pytestmark = pytest.mark.filterwarnings("ignore::bnvar.DataWarning")
+
+
+def run(data, learner="hc", replicates=20, **options):
+    return bnvar.bootstrap(data, learner, replicates=replicates, seed=0, workers=1, **options)
+
+
+def of_kind(kind, rows=400):
+    table = chain(rows, 4, r=0.75)
+    levels = {"continuous": [], "mixed": ["v0", "v1"], "discrete": list(table)}[kind]
+    return table.assign(**{label: np.where(table[label] > 0, "high", "low") for label in levels})
+
+
+@pytest.mark.parametrize(
+    "name, kind", [(name, kind) for name, learner in LEARNERS.items() for kind in learner.kinds]
+)
+def test_every_learner_takes_gaps_in_every_kind_of_table(name, kind):
+    data = Dataset(blanked(of_kind(kind), 0.2), missing="keep")
+    assert edges_above(run(data, name, 6), 0.5) >= neighbours(4)
+
+
+def test_a_function_gets_a_frame_without_gaps():
+    table, seen = blanked(of_kind("mixed"), 0.2).dropna(how="all"), []
+    bnvar.learn(Dataset(table, missing="keep"), lambda frame: seen.append(frame) or bnvar.learn(frame))
+    filled = seen[0][list(table)].set_axis(table.index).astype(table.dtypes)
+    assert filled.notna().all(axis=None)
+    pd.testing.assert_frame_equal(filled.where(table.notna()), table)
+
+
+@pytest.mark.parametrize("kind", ["continuous", "discrete"])
+def test_columns_that_are_mostly_missing_together_get_no_edge(kind):
+    table = chain(600, 6, r=0)
+    table = table if kind == "continuous" else five_point(table, (-0.5, 0.5))
+    table.iloc[:420, :3] = np.nan
+    assert not edges_above(run(Dataset(table, missing="keep"), replicates=40), 0.8)
+
+
+def test_ranks_find_what_levels_hide():
+    items = five_point(chain(250, 10, r=0.4))
+    assert len(edges_above(run(items), 0.5)) <= 5
+    for how in ("ranks", "polychoric"):
+        assert edges_above(run(Dataset(items, ordinal=True, ordinal_as=how)), 0.6) >= neighbours(10)
+
+
+@pytest.mark.parametrize("way", ["nonparametric", "subsample", "halves"])
+def test_people_are_drawn_whole(way):
+    table = Table.of(Dataset(visits(0).sample(300, random_state=0), cluster="person"))
+    people, sizes = table.groups.people, np.bincount(table.groups.people)
+    first, second = (RESAMPLINGS[way].draw(table, 150, 0, b).rows for b in (0, 1))
+    times = np.bincount(first, minlength=300)
+    assert (times == (np.bincount(people[first], minlength=50) / sizes)[people]).all()
+    assert (np.bincount(people[first], minlength=50) / sizes).sum() == 25
+    assert (way != "halves") == bool({*people[first]} & {*people[second]})
+
+
+def test_a_series_is_drawn_in_blocks():
+    rows = RESAMPLINGS["nonparametric"].draw(Table.of(Dataset(series(0, 217), time="day")), 216, 0, 0).rows
+    assert (np.diff(rows.reshape(36, 6)) == 1).all()
+
+
+def test_the_design_effect_is_that_of_the_textbook():
+    random, person = np.random.default_rng(0), np.arange(2000).repeat(5)
+    shares = np.array([0, 0.5, 0.8])
+    cells = (
+        random.normal(size=(2000, 3))[person] * shares**0.5
+        + random.normal(size=(10_000, 3)) * (1 - shares) ** 0.5
+    )
+    table = pd.DataFrame(cells).assign(lot=random.choice(["a", "b", "c"], 2000)[person], person=person)
+    found = design_effects(Table.of(Dataset(table, cluster="person")))
+    np.testing.assert_allclose(found, 1 + 4 * np.outer([*shares, 1], [*shares, 1]), atol=0.1)
+
+
+@pytest.mark.parametrize("discrete", [False, True])
+def test_a_discounted_test_holds_its_size(discrete):
+    table = visits(1, people=60, columns=32).drop(columns=["v0", "arm"])
+    table = table.apply(lambda x: x > 0 if discrete and x.name != "person" else x)
+    pairs = [(u, v) for i, u in enumerate(table.columns[:-1]) for v in table.columns[:i]]
+
+    def rejected(data):
+        resample = bnvar.learners.Resample._of_all_rows(Table.of(data))
+        return np.mean([resample.ci_test(u, v).pvalue < 0.05 for u, v in pairs])
+
+    assert rejected(Dataset(table, drop=["person"])) > 0.2
+    assert 0.02 < rejected(Dataset(table, cluster="person")) < 0.085
+
+
+@pytest.mark.parametrize("name", ["hc", "order", "pc", "correlation", "partial-correlation", "glasso"])
+def test_visits_give_fewer_false_edges_as_clusters(name):
+    table = visits(0, columns=10).drop(columns=[] if "mixed" in LEARNERS[name].kinds else "arm")
+    plain, clustered = (
+        bnvar.learn(Dataset(table, **how), name) for how in ({"drop": "person"}, {"cluster": "person"})
+    )
+    assert clustered.to_undirected().has_edge("v0", "v1")
+    assert clustered.to_undirected().size() <= 4 <= plain.to_undirected().size() / 2
+
+
+def test_a_discounted_score_is_the_same_for_equivalent_dags():
+    data = Dataset(visits(0).drop(columns="arm"), cluster="person")
+    effect, plain = design_effects(Table.of(data))[0, 1], Dataset(data.frame)
+    wanted = bnvar.score(plain, [("v0", "v1")]) - (effect - 1) * np.log(400) / 2
+    assert [bnvar.score(data, [arc]) for arc in [("v0", "v1"), ("v1", "v0")]] == pytest.approx([wanted] * 2)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_no_arc_runs_into_the_past(name):
+    ensemble = run(Dataset(series(0), time="day"), name, 5)
+    assert not any(v.endswith(")") for b in range(5) for _, v in ensemble.graph(b).edges)
+    assert not any(v.endswith(")") for _, v in ensemble.consensus().edges)
+    assert ensemble.probability([("v2 (t-1)", "v2")]) == 1
+
+
+def test_an_arc_into_the_past_cannot_be_required():
+    with pytest.raises(ValueError, match="into the past"):
+        run(Dataset(series(0), time="day"), HillClimb(required=[("v0", "v1 (t-1)")]))
+
+
+PANEL = visits(0, people=30).assign(t=list(range(8)) * 30, age=chain(240, 1).v0)
+PANEL[["v2", "v3"]] = blanked(five_point(PANEL[["v2", "v3"]]), 0.1)
+EVERYTHING = {"cluster": "person", "time": "t", "ordinal": ["v2", "v3"], "missing": "keep"}
+
+
+@pytest.mark.parametrize(
+    "options, way",
+    [
+        (EVERYTHING, "nonparametric"),
+        (EVERYTHING, "parametric"),
+        (EVERYTHING | {"drop": ["arm"], "adjust": ["age"]}, "halves"),
+        (EVERYTHING | {"drop": ["arm"], "ordinal_as": "polychoric"}, "subsample"),
+    ],
+)
+def test_a_saved_run_goes_on_from_the_plain_table_with_its_columns_in_any_order(options, way, tmp_path):
+    run(Dataset(PANEL, **options), replicates=3, resampling=way).save(tmp_path / "run.bnvar")
+    longer = bnvar.load(tmp_path / "run.bnvar").extend(3, data=PANEL.iloc[:, ::-1], workers=2)
+    assert graphs(longer) == graphs(run(Dataset(PANEL, **options), replicates=6, resampling=way))
+    with pytest.raises(ValueError, match="not the table"):
+        longer.extend(1, data=Dataset(PANEL, missing="keep"))
+
+
+def test_a_twin_has_the_gaps_the_people_the_past_and_the_levels_of_its_table():
+    table = Table.of(Dataset(PANEL, **EVERYTHING))
+    drawn = Imitation.fitted(table, arcs_of_table(HillClimb(), table)).draw(
+        len(table), np.random.default_rng(0)
+    )
+    real, twin = (one.frame(slice(None), np.arange(len(table.columns))) for one in (table, drawn))
+    assert twin.isna().equals(real.isna())
+    assert twin[["arm", "v0 (t-1)", "v2 (t-1)"]].equals(real[["arm", "v0 (t-1)", "v2 (t-1)"]])
+    assert twin.v2.value_counts().to_dict() == real.v2.value_counts().to_dict()
+    assert not twin.v2.equals(real.v2)
+
+
+def test_twins_and_shuffles_keep_a_persons_rows_alike():
+    table, random = Table.of(Dataset(visits(0, people=300), cluster="person")), np.random.default_rng(0)
+    twin = Imitation.fitted(table, arcs_of_table(HillClimb(), table))
+    for drawn in (twin.draw(len(table), random), twin.draw(4000, random), shuffled(table, random)):
+        assert likeness_within(drawn.values[:, 3], drawn.groups.people) == pytest.approx(1 / 1.36, abs=0.06)
+        assert likeness_within(1.0 * drawn.codes[0], drawn.groups.people) == pytest.approx(1)
+    assert abs(stats.pearsonr(*drawn.values[:, :2].T).statistic) < 0.15
+
+
+def test_assess_chooses_ranks_and_keeps_gaps_and_says_so():
+    result = bnvar.assess(blanked(five_point(chain(300, 5)), 0.2), replicates=20, seed=0, workers=1)
+    assert set(map(frozenset, result.graph().edges)) == neighbours(5)
+    for words in ("All 5 columns were taken as ordinal", "Rows with gaps were kept"):
+        assert words in " ".join(str(result).split())
+        assert words in result.methods

@@ -1,0 +1,179 @@
+"""The tables of docs/studies.md: false alarms, and `assess` on each kind of study."""
+
+import sys
+import warnings
+from collections import Counter
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+import bnvar
+from tests.bench.timing import header, row
+from tests.data.studies import blanked, chain, five_point, named, series, visits
+from tests.simulations.truths import drawn, linear, skeleton
+
+SEEDS = 4
+_OPTIONS = ("ordinal=", "missing_codes=", "cluster=", "time=")
+_NETWORKS = [
+    "asia", "sachs", "child", "insurance", "alarm", "hailfinder", "hepar2", "win95pts", "ecoli70",
+    "magic-niab", "magic-irri", "arth150", "mixed child", "mixed alarm",
+]  # fmt: skip
+
+
+def named_options(table):
+    """Those that the table's warnings name. The one on series names cluster= too, which is not counted."""
+    notes = bnvar.Dataset(table).warnings
+    return {next((option for option in _OPTIONS[::-1] if option in note), None) for note in notes} - {None}
+
+
+def alarms():
+    random, sizes = np.random.default_rng(0), (50, 200, 1000)
+    references = [drawn(name, rows, 0)[0] for name in _NETWORKS for rows in sizes]
+
+    def coded(table):
+        return table.apply(lambda x: x.cat.codes if x.dtype == "category" and x.nunique() <= 10 else x)
+
+    def each(make):
+        return [make(rows, seed) for rows in sizes for seed in range(14)]
+
+    ordinary = {
+        "Reference networks": references,
+        "The same, with levels as numbers": map(coded, references),
+        "The same, sorted by a column": (table.sort_values(table.columns[-1]) for table in references),
+        "Normal": each(lambda rows, seed: linear(12, rows, seed)[0]),
+        "Log-normal": each(lambda rows, seed: np.exp(1.5 * linear(12, rows, seed)[0])),
+        "Rounded, about 70 ± 15": each(lambda rows, seed: (70 + 15 * linear(12, rows, seed)[0]).round()),
+        "Counts, with means of 2 to 50": each(
+            lambda rows, seed: named(random.poisson(np.geomspace(2, 50, 12), (rows, 12)))
+        ),
+    }
+    special = {
+        "Five-point items": each(lambda rows, seed: five_point(chain(rows, 8, 0.4, seed))),
+        "−99 in 3% of cells": each(
+            lambda rows, seed: blanked(50 + 10 * chain(rows, 8, seed=seed), 0.03, seed).fillna(-99)
+        ),
+        "Five visits each": each(lambda rows, seed: visits(seed, rows // 5, 5)),
+        "Series with a memory of 0.6": each(lambda rows, seed: series(seed, rows, memory=0.6)),
+    }
+    header("Tables", "How many", *(f"`{option}`" for option in _OPTIONS))
+    for name, tables in (ordinary | special).items():
+        found = [named_options(table) for table in tables]
+        row(name, len(found), *(sum(option in one for one in found) for option in _OPTIONS))
+
+
+def _items(seed, **options):
+    table, truth = linear(20, 500, seed, degree=2)
+    return bnvar.Dataset(five_point(table), ordinal=True, **options), skeleton(truth)
+
+
+def _at_random(table, truth, share, seed):
+    return blanked(table, share, seed), skeleton(truth)
+
+
+def _by_another(table, truth, seed):
+    """Every other column loses half its cells where a neighbour that loses none is in its upper half."""
+    random, gappy, whole = np.random.default_rng(seed), table.copy(), set(table.columns[::2])
+    for label in table.columns[1::2]:
+        other = table[min(whole & set(nx.all_neighbors(truth, label)) or whole)]
+        order = other.cat.codes if other.dtype == "category" else other
+        gappy[label] = table[label].mask((order > order.mean()) & (random.random(len(table)) < 0.5))
+    return gappy, skeleton(truth)
+
+
+def _visits(seed, people=80, each=6):
+    """Each column's error has a share of its own, from none to nearly all, that stays with the person."""
+
+    def errors(random, rows):
+        share = random.choice([0, 0.4, 0.7, 0.95])
+        return np.sqrt(share) * random.normal(size=people).repeat(each) + np.sqrt(1 - share) * random.normal(
+            size=rows
+        )
+
+    table, truth = linear(15, people * each, seed, degree=2, errors=errors)
+    return bnvar.Dataset(table.assign(person=np.arange(people).repeat(each)), cluster="person"), skeleton(
+        truth
+    )
+
+
+def _discrete_visits(seed, people=100, each=6):
+    """Each yes or no depends on the one before it, in three chains of four, and on the person."""
+    random, columns = np.random.default_rng(seed), []
+    for j in range(12):
+        lean = 1.2 * random.normal(size=people).repeat(each) + random.normal(size=people * each)
+        columns.append(lean + (2.4 * columns[-1] - 1.2 if j % 4 else 0) > 0)
+    table = named(np.transpose(columns)).assign(person=np.arange(people).repeat(each))
+    return bnvar.Dataset(table, cluster="person"), {
+        frozenset((f"v{j - 1}", f"v{j}")) for j in range(12) if j % 4
+    }
+
+
+def _series(seed, people=1, times=300, width=8):
+    """Each column follows its own past and that of another, and every other one the column before it."""
+    random = np.random.default_rng(seed)
+    x, truth = (
+        random.normal(size=(times + 20, people, width)) + 0.3 * random.normal(size=(people, width)),
+        set(),
+    )
+    for t in range(1, len(x)):
+        for j in range(width):
+            x[t, :, j] += 0.55 * x[t - 1, :, j] + (
+                0.4 * x[t, :, j - 1] if j % 2 else -0.25 * x[t - 1, :, j - 2]
+            )
+    for j in range(width):
+        other = f"v{j - 1}" if j % 2 else f"v{(j - 2) % width} (t-1)"
+        truth |= {frozenset((f"v{j}", f"v{j} (t-1)")), frozenset((f"v{j}", other))}
+    table = named(x[20:].reshape(-1, width)).assign(
+        day=np.arange(times).repeat(people), person=np.tile(range(people), times)
+    )
+    options = {"cluster": "person"} if people > 1 else {"drop": ["person"]}
+    return bnvar.Dataset(table, time="day", **options), truth
+
+
+def _batches(seed):
+    random, (table, truth) = np.random.default_rng(seed), linear(20, 500, seed, degree=2)
+    batch = pd.Categorical(random.integers(12, size=500))
+    shifted = table + random.normal(size=(12, 20))[batch.codes]
+    return bnvar.Dataset(shifted.assign(batch=batch), adjust=["batch"]), skeleton(truth)
+
+
+STUDIES = {
+    "Five-point items, by ranks": _items,
+    "Five-point items, polychoric": lambda seed: _items(seed, ordinal_as="polychoric"),
+    "Continuous, 20% gaps": lambda seed: _at_random(*linear(20, 500, seed, degree=2), 0.2, seed),
+    "Continuous, gaps by another column": lambda seed: _by_another(*linear(20, 500, seed, degree=2), seed),
+    "Continuous, 100 rows, 10% gaps": lambda seed: _at_random(*linear(20, 100, seed, degree=2), 0.1, seed),
+    "Discrete, 10% gaps": lambda seed: _at_random(*drawn("child", 1000, seed), 0.1, seed),
+    "Discrete, gaps by another column": lambda seed: _by_another(*drawn("child", 1000, seed), seed),
+    "Mixed, 10% gaps": lambda seed: _at_random(*drawn("mixed child", 500, seed), 0.1, seed),
+    "Visits, continuous": _visits,
+    "Visits, discrete": _discrete_visits,
+    "One series": _series,
+    "Many people's series": lambda seed: _series(seed, people=40, times=25),
+    "Batches, adjusted": _batches,
+}
+
+
+def assessed(only=""):
+    header("Study", "Edges", "Trusted and true", "Trusted and false", "False share")
+    for name, make in STUDIES.items():
+        if only in name:
+            counts = Counter()
+            for seed in range(SEEDS):
+                data, truth = make(seed)
+                found = skeleton(bnvar.assess(data, seed=seed, workers=1, progress=False).graph())
+                counts.update(edges=len(truth), true=len(found & truth), false=len(found - truth))
+            share = counts["false"] / max(counts["true"] + counts["false"], 1)
+            row(name, counts["edges"], counts["true"], counts["false"], f"{share:.3f}")
+
+
+def main():
+    warnings.simplefilter("ignore", bnvar.DataWarning)
+    for section in (alarms, assessed):
+        if section.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            section()
+            print()
+
+
+if __name__ == "__main__":
+    main()
