@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import ipywidgets as w
@@ -129,7 +130,12 @@ class Calibration(_Assessed):
             _parts.table(["Edges that stand in for each other", "Each", "At least one"], sets) if sets else ""
         )
         methods = _parts.text("Methods, for a paper", "chart-title") + _parts.text(found.methods, "methods")
-        return found.noise.conclusion, _parts.texts(sentences(found), "sentence") + stand_ins + methods
+        lead, (first, *rest) = found.noise.conclusion, sentences(found)
+        if math.isfinite(found.threshold):
+            lead = (
+                f"Of the trusted edges, an estimated {percent(found.false_share(found.threshold))} are false."
+            )
+        return lead, _parts.texts([f"{found.headline} {first}", *rest], "sentence") + stand_ins + methods
 
 
 class Replication(_Assessed):

@@ -68,12 +68,16 @@ class Call:
         table, shown = self._state._table, self._state.ensemble
         if not (table and table.suited and shown and len(shown) >= FEWEST_REPLICATES):
             return None
-        settings = shown.settings
-        source: Any = table.source
-        usual = RESAMPLING, RESAMPLINGS[RESAMPLING].default_size(source.rows)
-        if (settings.resampling, settings.sample_size) != usual or contents(shown).source is not source:
+        settings, source = shown.settings, contents(shown).source
+        if source is None or source is not table.source:
             return None
-        recommended = settings.learner == recommended_learner(source.columns, source.rows)
+        rows = len(source.require_table())
+        if (settings.resampling, settings.sample_size) != (
+            RESAMPLING,
+            RESAMPLINGS[RESAMPLING].default_size(rows),
+        ):
+            return None
+        recommended = settings.learner == recommended_learner(source.columns, rows)
         learner = "" if recommended else f", learner={self._learner(settings.learner)}"
         replicates = f", replicates={len(shown)}" * (len(shown) != REPLICATES)
         keep = {"missing": "keep"} if table.options and not isinstance(table.origin, Dataset) else {}

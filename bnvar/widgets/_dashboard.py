@@ -47,7 +47,7 @@ TABS: dict[str, tuple[str, list[Callable[[Any], View]]]] = {
     "enough": ("Do I have enough data?", [Replication, SampleSizes, Convergence]),
     "learners": ("Which learner is steadier?", [Comparison]),
     "chance": ("Just coin flips?", [Test]),
-    "lab": ("Two-edge lab", [TwoEdgeLab]),
+    "lab": ("Lab", [TwoEdgeLab]),
     "data": ("Data", [Data]),
 }
 

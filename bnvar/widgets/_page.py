@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import uuid
 from pathlib import Path
 from typing import Any
 
@@ -26,10 +27,12 @@ class Scripted(anywidget.AnyWidget):
     """Runs js/src/{script}.ts, which draws `picture`."""
 
     picture = tl.Any(None).tag(sync=True)
+    own_id = tl.Unicode().tag(sync=True)  # anywidget does not tell a script
 
     def __init__(self, script: str, **traits: Any) -> None:
         self._esm = _bundle(f"{script}.js")
-        super().__init__(**traits)
+        own = uuid.uuid4().hex
+        super().__init__(model_id=own, own_id=own, **traits)
 
     def draw(self, arrays: dict[str, Any], **plain: Any) -> None:
         packed = {name: np.asarray(array, "<f4").tobytes() for name, array in arrays.items()}

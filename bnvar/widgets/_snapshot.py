@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import io
 import threading
-import uuid
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -86,11 +85,10 @@ class Snapshot(Scripted):
     """
 
     stale = tl.Bool(True).tag(sync=True)
-    outputs = tl.Any().tag(sync=True)
+    shown_id = tl.Unicode().tag(sync=True)
 
     def __init__(self, shown: w.Widget, views: list[View]) -> None:
-        own = uuid.uuid4().hex  # the script needs it from its start
-        super().__init__("snapshot", model_id=own, outputs=[shown.model_id, own])
+        super().__init__("snapshot", shown_id=shown.model_id)
         self._timer = threading.Timer(0, self._take)
         self._find_views = lambda: views  # not held directly: closing one view must not close the others
         display(_NOTICE | live(shown), raw=True)

@@ -1,11 +1,12 @@
 /** Connects the matrix drawing to bnvar/widgets/_matrix.py. */
 import { type Matrix, MatrixDrawing } from "./draw/matrix";
-import { type Context, follow, unpack } from "./model";
+import { type Context, follow, outlastSlowStart, unpack } from "./model";
 
 type Plain = "names" | "picked" | "scale";
 type Picture = Pick<Matrix, Plain> & { arrays: Record<string, DataView> };
 
 export default {
+  initialize: outlastSlowStart,
   render({ model, el }: Context<{ picture: Picture | null }>): () => void {
     const drawing = new MatrixDrawing(el, (edges, adding) => {
       const names = model.get("picture")?.names ?? [];

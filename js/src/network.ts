@@ -1,11 +1,12 @@
 /** Connects the network drawing to bnvar/widgets/_network.py. */
 import { NetworkDrawing } from "./draw/network";
 import type { Edges, Scene } from "./draw/scene";
-import { type Context, follow, unpack } from "./model";
+import { type Context, follow, outlastSlowStart, unpack } from "./model";
 
 type Picture = Omit<Scene, "edges"> & { arrays: Record<string, DataView> };
 
 export default {
+  initialize: outlastSlowStart,
   render({ model, el }: Context<{ picture: Picture | null }>): () => void {
     const drawing = new NetworkDrawing(el, {
       pick: (edge, adding) => model.send({ pick: edge, adding }),

@@ -1,6 +1,6 @@
 /** What only the page can do for bnvar/widgets/_page.py: hold the styles, save a file, fill the clipboard. */
 import { element } from "./draw/dom";
-import type { Context } from "./model";
+import { type Context, outlastSlowStart } from "./model";
 
 type Request = { download: string } | { copy: string };
 
@@ -45,6 +45,7 @@ function keepInSight(el: HTMLElement, signal: AbortSignal): void {
 export default {
   // Once for each model, so that two views of one dashboard save one file.
   initialize({ model }: Context<object>): void {
+    outlastSlowStart({ model });
     model.on("msg:custom", (request: Request, buffers) => {
       if ("download" in request) download(request.download, buffers);
       else navigator.clipboard?.writeText(request.copy).catch(() => {}); // the text is also shown, to copy by hand

@@ -4,7 +4,7 @@
  * A saved output that names a widget shows "model not found" once the kernel is gone, whatever else it holds. So the
  * name moves to the output's metadata as the notebook is written, and back if the widget is alive when it is read.
  */
-import type { Context } from "./model";
+import { backing, type Context, outlastSlowStart } from "./model";
 
 const WIDGET = "application/vnd.jupyter.widget-view+json";
 const SAVED = Symbol.for("bnvar.saved");
@@ -12,7 +12,7 @@ const SAVED = Symbol.for("bnvar.saved");
 type Bundle = Record<string, unknown>;
 type Reference = { model_id: string };
 type Output = { data?: Bundle & { [WIDGET]?: Reference }; metadata?: { bnvar?: Reference } };
-type Traits = { picture: Bundle | null; stale: boolean; outputs: [view: string, picture: string] };
+type Traits = { picture: Bundle | null; stale: boolean; shown_id: string; own_id: string };
 
 /** The little that is used of JupyterLab's notebook model, and of the widget manager that leads to it. */
 export interface Notebook {
@@ -23,7 +23,6 @@ export interface Notebook {
 }
 interface Manager {
   context?: { model: Notebook; save(): Promise<void>; saveState: Signal };
-  get_model(id: string): Promise<{ comm_live: boolean }>;
 }
 type Signal = Record<"connect" | "disconnect", (slot: (sender: unknown, state: string) => void) => void>;
 type Saved = { data: Bundle; closed?: boolean };
@@ -56,7 +55,7 @@ export function savedBy(notebook: Notebook): Map<string, Saved> {
 }
 
 /** Turn the saved pictures of these widgets back into the widgets, as after a reload of the page. */
-export function revive(notebook: Notebook, ids: string[]): void {
+export function revive(notebook: Notebook, ids: readonly string[]): void {
   const { dirty } = notebook;
   for (const { outputs } of notebook.cells)
     outputs?.toJSON().forEach((output, i) => {
@@ -69,13 +68,14 @@ export function revive(notebook: Notebook, ids: string[]): void {
 
 export default {
   initialize({ model }: Context<Traits>): (() => void) | undefined {
+    outlastSlowStart({ model });
     const manager = (model as unknown as { widget_manager?: Manager }).widget_manager;
     const context = manager?.context;
     if (!context?.model.cells) return;
-    const [notebook, ids] = [context.model, model.get("outputs")];
+    const [notebook, ids] = [context.model, [model.get("shown_id"), model.get("own_id")] as const];
     const [view, picture]: [Saved, Saved] = [{ data: {} }, { data: model.get("picture") ?? {} }];
     savedBy(notebook).set(ids[0], view).set(ids[1], picture);
-    manager?.get_model(ids[1]).then(({ comm_live }) => comm_live && revive(notebook, ids));
+    backing(model)?.then(({ comm_live }) => comm_live && revive(notebook, ids));
 
     // A save that comes before the picture, or even before this script, is made again; but never two at once.
     let [tooSoon, underWay] = [model.get("stale") && !notebook.dirty, false];

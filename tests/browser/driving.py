@@ -18,7 +18,7 @@ from playwright.sync_api import expect, sync_playwright
 
 PATIENCE = 60_000
 expect.set_options(timeout=PATIENCE)
-# anywidget says this when a script takes two seconds to load, and then runs it all the same.
+# anywidget says this when a script takes two seconds to load, which the scripts outlast: see js/src/model.ts.
 _SLOW_START = "[anywidget] Failed to initialize model."
 SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},

@@ -32,7 +32,7 @@ def explore(page):
                 content.activeCellIndex = 1;
                 content.activeCell.model.sharedModel.setSource(code);
             }""",
-            f"d = bnvar.explore({arguments}, replicates={replicates})\nd",
+            f"d = bnvar.explore({arguments}, replicates={replicates}, assess=False)\nd",
         )
         lab.command("notebook:run-cell")
         expect(lab.view("dashboard")).to_be_visible()

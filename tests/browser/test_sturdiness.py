@@ -57,8 +57,34 @@ def test_rerunning_and_closing_leave_no_work_and_no_growth(lab):
     assert lab.python(held)[0] == 0
 
 
+def test_a_page_too_busy_for_anywidgets_timer_still_follows_and_assesses(lab, ensemble):
+    lab.page.evaluate(
+        "() => { const timeout = AbortSignal.timeout; AbortSignal.timeout = () => timeout.call(AbortSignal, 0); }"
+    )
+    late = []
+    lab.page.on("pageerror", late.append)
+    lab.run(START + "bnvar.explore(data, assess=False)")
+    lab.finished()
+    lab.step("Replicates", -2)
+    eventually(lab.edges, above(ensemble.head(100)))
+    assert late
+    lab.press("Assess")
+    found = bnvar.assess(ensemble.head(100))
+    expect(lab.root.locator(".bnvar-headline")).to_have_text(found.headline)
+    lab.ask("How sure?")
+    expect(lab.view("calibration")).to_contain_text(found.methods)
+    lab.choose("False share allowed", "20%")
+    expect(lab.root.locator(".bnvar-headline")).to_have_text(
+        bnvar.assess(ensemble.head(100), fdr=0.2).headline
+    )
+
+
 def test_two_dashboards_and_two_views_of_one(lab, ensemble):
-    lab.run(START + "a = bnvar.explore(data)\na", "b = bnvar.explore(data, seed=1)\nb", "a")
+    lab.run(
+        START + "a = bnvar.explore(data, assess=False)\na",
+        "b = bnvar.explore(data, seed=1, assess=False)\nb",
+        "a",
+    )
     first, second, twin = (lab.page.locator(".bnvar-dashboard-view").nth(i) for i in range(3))
     for lab.root in (twin, second, first):
         lab.finished()
@@ -79,7 +105,7 @@ def test_two_dashboards_and_two_views_of_one(lab, ensemble):
 def test_a_users_text_stays_text(lab):
     lab.run(
         START + f"data = data.head(300).rename(columns=dict(zip(['tub', 'lung', 'xray'], {HOSTILE!r})))\n"
-        "bnvar.explore(data)",
+        "bnvar.explore(data, assess=False)",
         "bnvar.bootstrap(data, seed=0)",
     )
     lab.finished()

@@ -14,7 +14,9 @@ from bnvar._display import figure
 from tests.browser.driving import above, eventually
 
 START = 'import bnvar\ndata = bnvar.examples.sample("asia", rows=1000, seed=0)\n'
-ASIA = START + 'dashboard = bnvar.explore(data, truth=bnvar.examples.network("asia"))\ndashboard'
+ASIA = (
+    START + 'dashboard = bnvar.explore(data, truth=bnvar.examples.network("asia"), assess=False)\ndashboard'
+)
 
 
 @pytest.fixture
@@ -25,7 +27,9 @@ def dashboard(lab, ensemble):
     return lab
 
 
-def test_the_quick_start_follows_both_sliders_and_a_picked_cell(lab, asia, ensemble):
+def test_the_quick_start_is_assessed_and_follows_both_sliders_and_a_picked_cell(lab, asia):
+    found = bnvar.assess(asia, seed=0)
+    ensemble = found.ensemble
     shutil.copy(Path(__file__).parents[2] / "notebooks/quick-start.ipynb", lab.folder)
     lab.open("quick-start.ipynb")
     lab.command("notebook:run-all-cells")
@@ -34,15 +38,26 @@ def test_the_quick_start_follows_both_sliders_and_a_picked_cell(lab, asia, ensem
     expect(lab.view("network").locator(".bnvar-stage")).to_be_in_viewport(ratio=0.9)
     eventually(lab.edges, above(ensemble))
     assert lab.python("len(comparison)") == 8
+    expect(lab.root.locator(".bnvar-headline")).to_have_text(found.headline)
+    network = lab.view("network")
+    expect(network.locator(".bnvar-edge.bnvar-probable")).to_have_count(found.edges().trusted.sum())
+    expect(network.locator(".bnvar-share")).to_contain_text("% false")
+    assert bnvar.load(lab.download("Assessment (.bnvar)")).edges().equals(found.edges())
+    lab.press("Copy call")
+    expect(lab.root.locator(".bnvar-code")).to_have_text("bnvar.assess(data, seed=0)")
 
     lab.step("Replicates", 1)
     lab.finished(300)
     lab.shows(ensemble.extend(100))
     lab.step("Sample size", -2)
-    smaller = bnvar.bootstrap(asia, replicates=300, sample_size=500, seed=0)
+    smaller = bnvar.bootstrap(
+        asia, ensemble.settings.learner, replicates=300, sample_size=300, resampling="halves", seed=0
+    )
     lab.shows(smaller)
     eventually(lab.edges, above(smaller))
-    expect(lab.root.locator(".bnvar-measure b").first).to_have_text(figure(smaller.variability().total.value))
+    expect(lab.root.locator(".bnvar-measure b").first).to_have_text(
+        figure(smaller.variability().total.normalized)
+    )
 
     matrix = lab.view("covariance")
     names = matrix.locator(".bnvar-row span").all_inner_texts()
@@ -212,7 +227,7 @@ def test_downloads(dashboard, ensemble):
     assert "<svg" in lab.download("SVG").read_text("utf-8")
     table = pd.read_csv(lab.download("Edges (CSV)"))
     assert {frozenset((r.source, r.target)): r.probability for r in table.itertuples()} == above(ensemble, 0)
-    assert set(nx.read_graphml(lab.download("Graph (GraphML)")).edges) == set(ensemble.consensus(0.2).edges)
+    assert set(map(frozenset, nx.read_graphml(lab.download("Graph (GraphML)")).edges)) == set(above(ensemble))
     assert bnvar.load(lab.download("Ensemble (.bnvar)")).edges().equals(ensemble.edges())
 
 

@@ -36,17 +36,17 @@ def shoot(lab, tab, path):
 
 def for_the_manual(server):
     with server.tab(1280, 900, 1.5) as lab:
-        start(lab, example("alarm", 5000))
+        start(lab, example("alarm", 5000), ", recommended=True")
         shoot(lab, "edges", IMAGES / "dashboard.png")
-    with server.tab(1280, 1700) as lab:
-        start(lab, example("asia", 1000), ', truth=bnvar.examples.network("asia")')
+    with server.tab(1280, 1800) as lab:
+        start(lab, example("asia", 1000), ', recommended=True, truth=bnvar.examples.network("asia")')
         for tab in sorted(TABS, key=lambda tab: tab == "lab"):
             if tab == "lab":
                 lab.theme("dark")
             shoot(lab, tab, IMAGES / f"{tab}.png")
         lab.theme("light")
     with server.tab(1280, 740) as lab:
-        bnvar.bootstrap(bnvar.examples.sample("child", rows=2000, seed=0), seed=0).save(
+        bnvar.assess(bnvar.examples.sample("child", rows=2000, seed=0), seed=0).save(
             lab.folder / "child.bnvar"
         )
         for notebook in lab.folder.glob("*.ipynb"):
@@ -66,7 +66,7 @@ def for_review(server, folder, files):
     )
     for (name, data), width in itertools.product(tables.items(), [1280, 1920]):
         with server.tab(width, 1800) as lab:
-            lab.run(f"import bnvar\ndashboard = bnvar.explore({data})\ndashboard")
+            lab.run(f"import bnvar\ndashboard = bnvar.explore({data}, recommended=True)\ndashboard")
             lab.finished()
             for theme in ("dark", "light"):
                 lab.theme(theme)
