@@ -16,6 +16,12 @@ def report(
         Path | None,
         typer.Option("--output", "-o", dir_okay=False, help="By default FILE with the ending .html."),
     ] = None,
+    data: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True, dir_okay=False, help="The table that it was learned from, for the weights."
+        ),
+    ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")] = False,
 ) -> None:
     """Write the pictures and tables of a saved result as one HTML page that needs no other file."""
@@ -25,5 +31,5 @@ def report(
     target = output or result.with_suffix(".html")
     with plain_messages():
         check_output(target, result, overwrite)
-        target.write_text(page(load(result), result.name), "utf-8")
+        target.write_text(page(load(result), result.name, data), "utf-8")
     typer.echo(f"Wrote {target}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -10,9 +11,8 @@ import pandas as pd
 from bnvar._data.column import UNDECLARED
 from bnvar._data.dataset import Dataset
 from bnvar._data.interpreting import Cells, interpret
-from bnvar._data.options import Options, require_columns
-from bnvar._data.reading import Raw, read
-from bnvar._errors import DataError
+from bnvar._data.options import require_columns
+from bnvar._errors import DataError, warn
 
 
 def with_keys(data: Any, keys: Mapping[str, Hashable]) -> tuple[Dataset, dict[str, pd.Categorical]]:
@@ -20,25 +20,35 @@ def with_keys(data: Any, keys: Mapping[str, Hashable]) -> tuple[Dataset, dict[st
 
     A plain Dataset no longer has its source, so the keys may still be among the columns of the one returned.
     """
-    raw = data._raw if isinstance(data, Dataset) else read(data, Options())
-    for option, label in keys.items():
-        require_columns(option, [label], data._labels if raw is None else raw.table.columns.tolist())
-    if not isinstance(data, Dataset):
-        data = Dataset(data, drop=list(keys.values()))
-    elif raw is not None and (
-        nodes := [v for v in keys.values() if v in data.frame and not _binned(data, v)]
-    ):
-        given, data = data, Dataset.__new__(Dataset)  # its warnings have been given
+    given = data
+    if not isinstance(given, Dataset):
+        data = Dataset.__new__(Dataset)
+        try:
+            data._take(given, drop=list(keys.values()))
+        except DataError:
+            _require(keys, data._labels or list(keys.values()))  # or else the error would speak of drop=
+            raise
+        for note in data.warnings:
+            warn(note)
+    _require(keys, data._labels)
+    nodes = [label for label in keys.values() if label in data.frame and not _binned(data, label)]
+    if nodes and data._raw is not None:
+        data = Dataset.__new__(Dataset)  # its warnings have been given
         data._take(given, drop=nodes)
-    return data, {option: _key(data, raw, option, label) for option, label in keys.items()}
+    return data, {option: key_column(data, option, label) for option, label in keys.items()}
+
+
+def _require(keys: Mapping[str, Hashable], labels: list[Hashable]) -> None:
+    for option, label in keys.items():
+        require_columns(option, [label], labels)
 
 
 def _binned(dataset: Dataset, label: Hashable) -> bool:
     return any(column.binned for column in dataset._made.variables if column.label == label)
 
 
-def _key(dataset: Dataset, raw: Raw | None, option: str, label: Hashable) -> pd.Categorical:
-    made = dataset._made
+def key_column(dataset: Dataset, option: str, label: Hashable) -> pd.Categorical:
+    made, raw = dataset._made, dataset._made.raw
     column = next(column for column in made.columns if column.label == label)
     if column.values is None and raw is not None:
         series, declared = raw.table.iloc[:, made.labels.index(label)], raw.declared.get(label, UNDECLARED)
@@ -49,8 +59,21 @@ def _key(dataset: Dataset, raw: Raw | None, option: str, label: Hashable) -> pd.
     values = column.identifiers if column.values is None else column.values
     if values is None:
         raise DataError(
-            f"{option} names {label!r}, which the Dataset set aside: {column.note}. It must be kept, and "
+            f"{option} names {label!r}, which the Dataset set aside: {column.note}. It must "
             "have two or more values.",
             columns=[label],
         )
     return pd.Categorical(values).remove_unused_categories()
+
+
+def candidates(dataset: Dataset) -> dict[Hashable, int]:
+    """How many values each column has that could be a key."""
+    made, found = dataset._made, {}
+    for column in made.columns:
+        values: Any = column.identifiers if column.values is None else column.values
+        if column.label in made.labels and made.raw is not None and not (column.binned or column.coded):
+            values = made.raw.table.iloc[made.places, made.labels.index(column.label)]
+        if values is not None and not column.copied:
+            with contextlib.suppress(TypeError):  # it holds lists
+                found[column.label] = pd.Series(values).nunique()
+    return found

@@ -32,6 +32,7 @@ class Preparation:
         self.notes: list[str] = []
         self.rows = pd.Index([])  # the labels of those that are left
         self.places = np.empty(0, int)  # and their positions in the source
+        self.raw: Raw | None = None  # kept if it has columns that are no nodes, for keys.py
         self.people: np.ndarray | None = None
         self.rows_read = self._spent = 0
         self._compositions: tuple[tuple[Hashable, ...], ...] = ()
@@ -44,7 +45,7 @@ class Preparation:
         """`known` has the kinds that an earlier Dataset settled."""
         options, table = self.options, raw.table
         self.labels, self.rows, self.rows_read = table.columns.tolist(), table.index, len(table)
-        self.places = np.arange(len(table))
+        self.places, self.raw = np.arange(len(table)), raw if options.drop or options.roles else None
         self.notes += raw.notes
         asked = known | options.requests(self.labels, raw.cases)
         require_size(

@@ -35,21 +35,28 @@ def sizes(permuted: Permuted) -> str:
     return f"Groups by {design.by}: {', '.join(each)}"
 
 
+def origin(permuted: Permuted) -> str:
+    design = permuted.design
+    paired = "" if design.paired is None else f", paired by {design.paired}"
+    draws = count(len(permuted.null), "permutation")
+    return f"{sizes(permuted)}{paired}. {draws} of {design.learner['label']}, seed {design.seed}."
+
+
 def methods(permuted: Permuted) -> str:
     design, draws = permuted.design, len(permuted.null)
     each = [
         f"{group} (n = {rows:,})" for group, rows in zip(design.groups, permuted.observed.sizes, strict=True)
     ]
     known, label = LEARNERS.get(design.learner["name"]), design.learner["label"]
-    learner = f"the learner {known.title} [{label}]" if known else label
+    learner = f'the method "{known.title}" ({label})' if known else label
     strengths = _joined([figure(strength) for strength in permuted.observed.strengths])
     return " ".join(
         [
-            f"Networks of {len(design.nodes):,} variables were compared between the groups of {design.by}, "
-            f"{_joined(each)}, by a permutation test in bnvar {__version__}.",
+            f"Networks of {len(design.nodes):,} variables were compared between the groups in the column "
+            f"{design.by!r}, {_joined(each)}, by a permutation test in bnvar {__version__}.",
             *design.preparation,
             *["Continuous variables were standardised within each group."] * any(design.continuous),
-            f"Each group's network was learned with {learner}.",
+            f"Each group's network was learned by {learner}.",
             f"Each edge that any group had was weighed in every group, by {_weight(permuted)}.",
             f"The group labels were permuted {draws:,} times{_how(permuted)} (seed {design.seed}), and the "
             "networks were learned and weighed again each time.",
@@ -57,7 +64,7 @@ def methods(permuted: Permuted) -> str:
             "difference in each permutation (Westfall and Young, 1993).",
             _finding(permuted),
             f"Global strength, the sum of the absolute weights, was {strengths} "
-            f"({p_text(permuted.strength_pvalue, draws)}).",
+            f"({p_text(permuted.strength_pvalue, draws)}, allowing for the sizes of the groups).",
         ]
     )
 

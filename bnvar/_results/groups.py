@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from bnvar._display import Report, count, figure, p_text
+from bnvar._display import Report, figure, p_text
 from bnvar._edges.pairs import Pairs
 from bnvar._errors import listing
 from bnvar._files.archive import Document, Opened, write
@@ -123,8 +123,7 @@ class GroupComparison(Report):
         strengths = ", ".join(map(figure, self._permuted.observed.strengths))
         remarks = [
             f"Global strength: {strengths} ({p_text(self.strength_pvalue, self.permutations)}).",
-            f"{group_words.sizes(self._permuted)}. {count(self.permutations, 'permutation')} of "
-            f"{design.learner['label']}, seed {self.seed}.",
+            group_words.origin(self._permuted),
             *[f"These are the {shown} most different edges; edges() has them all."] * (len(edges) > shown),
             *design.notes,
         ]

@@ -170,3 +170,8 @@ class Weighted(Reported):
     def _resampled(self, edges: Edges, table: Table, resamples: int, progress: bool | None) -> np.ndarray:
         total = whole("resamples", resamples, least=FEWEST_RESAMPLES, most=_limits.REPLICATES)
         return resampled_weights(edges, table, total, self._seed, progress)
+
+
+def weighed(result: Weighted, threshold: float | None, data: Any) -> tuple[Table, Edges, np.ndarray]:
+    """How figures get the weights without waiting for their intervals."""
+    return result._weighed(threshold, data)

@@ -21,16 +21,21 @@ from bnvar.plot._figures import (
     spectrum,
     test,
 )
+from bnvar.plot._paper import centrality, groups, weighted_network, weights
 
 __all__ = [
     "bounds",
     "calibration",
+    "centrality",
     "comparison",
     "convergence",
     "difference",
+    "groups",
     "matrix",
     "network",
     "replication",
     "spectrum",
     "test",
+    "weighted_network",
+    "weights",
 ]

@@ -8,13 +8,17 @@ from bnvar._results.assessment import Assessment
 from bnvar._results.comparison import Comparison, members
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
+from bnvar._results.group_words import origin
+from bnvar._results.groups import GroupComparison, permuted
 from bnvar._results.wording import MEANING
 
 _MOST_LISTED = 12
 
 
-def caption(result: Ensemble | Assessment | Comparison) -> list[str]:
+def caption(result: Ensemble | Assessment | Comparison | GroupComparison) -> list[str]:
     """A line for each learner: its replicates, sizes and seed, and the knowledge that it was given."""
+    if isinstance(result, GroupComparison):
+        return [origin(permuted(result))]
     if isinstance(result, Assessment):
         return [*caption(result.ensemble), f"Assessed with seed {result.seed}. {MEANING}"]
     if isinstance(result, Ensemble):

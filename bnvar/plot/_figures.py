@@ -17,8 +17,10 @@ from bnvar._results.assessment import Assessment
 from bnvar._results.comparison import Comparison
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
+from bnvar._results.groups import GroupComparison
 from bnvar._results.hypotheses import EntropyTest
 from bnvar.plot import _pair_charts, _result_charts, _scenes, _sigma, _trust_charts
+from bnvar.plot._arranging import arranged
 from bnvar.plot._captions import caption
 from bnvar.plot._chart import Chart
 from bnvar.plot._drawing import (
@@ -26,11 +28,11 @@ from bnvar.plot._drawing import (
     draw_chart,
     draw_loadings,
     draw_matrix,
-    draw_network,
     draw_text,
     footnote,
 )
 from bnvar.plot._lettering import letter
+from bnvar.plot._networks import draw_network, room
 
 Panel = Callable[[Axes], None]
 _T = TypeVar("_T")
@@ -50,12 +52,13 @@ def compose(
     size: tuple[float, float] = (4.2, 3.7),
     heading: str | None = None,
     *,
-    of: Ensemble | Assessment | Comparison | None = None,
+    of: Ensemble | Assessment | Comparison | GroupComparison | None = None,
+    columns: int | None = None,
 ) -> Any:
     """`size` is that of one panel, in inches. A figure of our own says how the result `of` it was made."""
     words = []
     if ax is None:
-        columns = 2 if len(panels) == 4 else min(len(panels), 3)
+        columns = columns or (2 if len(panels) == 4 else min(len(panels), 3))
         rows = -(-len(panels) // columns)
         picture = Picture((size[0] * columns, size[1] * rows))
         if heading:
@@ -80,10 +83,30 @@ def compose(
     return axes[0].figure.figure
 
 
-def _given(result: Any, kind: type[_T]) -> _T:
+def inches(
+    size_cm: Any, ax: Any, suited: Callable[[float | None], tuple[float, float]]
+) -> tuple[float, float]:
+    """The figure's size. `suited` gives that for a width in inches, or for None."""
+    if size_cm is None:
+        return suited(None)
+    if ax is not None:
+        raise ValueError("size_cm is for a new figure. With ax, set the size of the figure that it is in.")
+    both = isinstance(size_cm, tuple | list | np.ndarray) and len(size_cm) == 2
+    width, *height = (
+        number("size_cm", cm, least=3, most=200) / 2.54 for cm in (size_cm if both else [size_cm])
+    )
+    return (width, height[0]) if height else suited(width)
+
+
+def given(result: Any, kind: type[_T]) -> _T:
     result = _scenes.ensemble_of(result) if kind is Ensemble else result
     if not isinstance(result, kind):
-        maker = {Comparison: "compare", Assessment: "assess", Ensemble: "bootstrap"}[kind]
+        maker = {
+            Comparison: "compare",
+            Assessment: "assess",
+            Ensemble: "bootstrap",
+            GroupComparison: "compare_groups",
+        }[kind]
         raise ValueError(f"This figure draws the result of bnvar.{maker}, not a {type(result).__name__}.")
     return result
 
@@ -94,6 +117,11 @@ def network(
     threshold: float | None = None,
     truth: Any = None,
     replicate: int | None = None,
+    node_groups: Any = None,
+    positions: Any = None,
+    tiers: Any = None,
+    hide_isolated: bool = False,
+    size_cm: Any = None,
     ax: Any = None,
 ) -> Figure:
     """The edges above the threshold, or one replicate. With a `truth`, false and missed edges are marked.
@@ -109,24 +137,33 @@ def network(
         The true network.
     replicate : int, optional
         Draw this one network, counting from 0, in place of the edges above the threshold.
+    node_groups : dict, optional
+        Each group's list of nodes, or each node's group. The groups get a colour each.
+    positions : dict, optional
+        Each node's (x, y) in any units, with y running up.
+    tiers : list of lists of nodes, optional
+        Rows, the first on top.
+    hide_isolated : bool
+        Leave out the nodes that have no edge in the picture.
+    size_cm : float or (float, float), optional
+        The figure's width, or its width and height, in centimetres. Such a figure is for print, and has no
+        heading or footnote.
     ax : Axes, optional
         Where to draw. By default a new figure, which also says how the result was made.
     """
-    m = len(_given(ensemble, Ensemble))
+    m = len(given(ensemble, Ensemble))
     b = None if replicate is None else whole("replicate", replicate, least=0, most=m - 1)
     level = None if threshold is None else number("threshold", threshold, most=1)
     scene = _scenes.network(
-        ensemble, _scenes.placed(_given(ensemble, Ensemble)), level, truth=truth, replicate=b
+        ensemble, _scenes.placed(given(ensemble, Ensemble)), level, truth=truth, replicate=b
     )
     heading = f"Edge probabilities in {count(m, 'replicate')}"
     if isinstance(ensemble, Assessment) and b is None:
         heading = textwrap.fill(ensemble.headline, 75)
-    return compose([partial(draw_network, scene=scene, heading=heading)], ax, _room(scene), of=ensemble)
-
-
-def _room(scene: _scenes.Scene) -> tuple[float, float]:
-    width = max(float(np.ptp(scene.placed.layout.centres[:, 0])) / 90 + 1.5, 7)
-    return width, 0.68 * width
+    scene = arranged(scene, given(ensemble, Ensemble).nodes, node_groups, positions, tiers, hide_isolated)
+    panel = partial(draw_network, scene=scene, heading=heading if size_cm is None else "")
+    size = inches(size_cm, ax, partial(room, scene))
+    return compose([panel], ax, size, of=ensemble if size_cm is None else None)
 
 
 def matrix(
@@ -152,7 +189,7 @@ def matrix(
     ax : Axes, optional
         Where to draw. By default a new figure, which also says how the result was made.
     """
-    block = _sigma.block(_given(ensemble, Ensemble), whole("most", most, most=5_000), order)
+    block = _sigma.block(given(ensemble, Ensemble), whole("most", most, most=5_000), order)
     return compose(
         [partial(draw_matrix, block=block, scale=choice("scale", scale, _sigma.SCALES))],
         ax,
@@ -173,7 +210,7 @@ def bounds(ensemble: Ensemble | Assessment, *, pair: Any = None, ax: Any = None)
     ax : Axes or list of Axes, optional
         One for each panel; a single one gets the first. By default a new figure.
     """
-    ensemble = _given(ensemble, Ensemble)
+    ensemble = given(ensemble, Ensemble)
     points = _pair_charts.cloud(ensemble)
     edges = points.strongest if pair is None else contents(ensemble).pairs.parse("pair", pair).edges()
     if pair is not None and len(edges) != 2:
@@ -196,7 +233,7 @@ def spectrum(ensemble: Ensemble | Assessment, *, ax: Any = None) -> Figure:
     ax : Axes or list of Axes, optional
         One for each panel; a single one gets the first. By default a new figure.
     """
-    return compose(spectrum_panels(_given(ensemble, Ensemble)), ax, of=ensemble)
+    return compose(spectrum_panels(given(ensemble, Ensemble)), ax, of=ensemble)
 
 
 def test(result: EntropyTest | Ensemble | Assessment, *, ax: Any = None) -> Figure:
@@ -209,7 +246,7 @@ def test(result: EntropyTest | Ensemble | Assessment, *, ax: Any = None) -> Figu
     ax : Axes, optional
         Where to draw. By default a new figure, which also says how the result was made.
     """
-    found = result if isinstance(result, EntropyTest) else _given(result, Ensemble).max_entropy_test(seed=0)
+    found = result if isinstance(result, EntropyTest) else given(result, Ensemble).max_entropy_test(seed=0)
     return compose(
         charted(_result_charts.null_chart(found)),
         ax,
@@ -232,7 +269,7 @@ def convergence(ensemble: Ensemble | Assessment, *, ax: Any = None) -> Figure:
         One for each panel; a single one gets the first. By default a new figure.
     """
     return compose(
-        charted(*_result_charts.convergence_charts(_given(ensemble, Ensemble).convergence())), ax, of=ensemble
+        charted(*_result_charts.convergence_charts(given(ensemble, Ensemble).convergence())), ax, of=ensemble
     )
 
 
@@ -247,7 +284,7 @@ def calibration(assessment: Assessment, *, ax: Any = None) -> Figure:
         One for each panel; a single one gets the first. By default a new figure.
     """
     return compose(
-        charted(*_trust_charts.calibration_charts(_given(assessment, Assessment))), ax, of=assessment
+        charted(*_trust_charts.calibration_charts(given(assessment, Assessment))), ax, of=assessment
     )
 
 
@@ -261,7 +298,7 @@ def replication(assessment: Assessment, *, ax: Any = None) -> Figure:
     ax : Axes or list of Axes, optional
         One for each panel; a single one gets the first. By default a new figure.
     """
-    found = _given(assessment, Assessment).replication
+    found = given(assessment, Assessment).replication
     return compose(
         charted(*_trust_charts.replication_charts(found)), ax, (5, 3.7), found.conclusion, of=assessment
     )
@@ -277,7 +314,7 @@ def comparison(result: Comparison, *, ax: Any = None) -> Figure:
     ax : Axes or list of Axes, optional
         One for each panel; a single one gets the first. By default a new figure.
     """
-    return compose(charted(*_result_charts.comparison_charts(_given(result, Comparison))), ax, of=result)
+    return compose(charted(*_result_charts.comparison_charts(given(result, Comparison))), ax, of=result)
 
 
 def difference(result: Comparison, a: Any, b: Any, *, ax: Any = None) -> Figure:
@@ -292,7 +329,7 @@ def difference(result: Comparison, a: Any, b: Any, *, ax: Any = None) -> Figure:
     ax : Axes, optional
         Where to draw. By default a new figure, which also says how the result was made.
     """
-    scene = _scenes.difference(result, a, b, _scenes.placed(_given(result, Comparison)[a]))
+    scene = _scenes.difference(result, a, b, _scenes.placed(given(result, Comparison)[a]))
     return compose(
-        [partial(draw_network, scene=scene, heading="Where the two differ")], ax, _room(scene), of=result
+        [partial(draw_network, scene=scene, heading="Where the two differ")], ax, room(scene), of=result
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import itertools
 from collections.abc import Iterator
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -15,14 +16,20 @@ from bnvar._results.assessment import Assessment, sentences
 from bnvar._results.comparison import Comparison, members, named
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
+from bnvar._results.groups import GroupComparison
 from bnvar._results.preview import facts
 from bnvar._version import __version__
-from bnvar.plot import _figures, _scenes
+from bnvar.plot import _figures, _paper, _scenes
 from bnvar.plot._captions import knowledge
 from bnvar.plot._palette import COLOURS
 
 _MOST_ROWS = 500
 _READING = f"The network shows the edges above a threshold of {_scenes.THRESHOLD}. {_scenes.ARROWHEAD}"
+_WEIGHTS = (
+    "A weight is a partial correlation on the whole table, or the learner's own estimate if it makes one. An "
+    "edge with a discrete end has a strength without a sign. The intervals are for the population, come from "
+    "200 bootstrap resamples, and take the network as given."
+)
 _STYLE = f"""
 body {{ max-width: 62rem; margin: 2rem auto; padding: 0 1rem; font: 15px/1.5 system-ui, sans-serif;
   color: {COLOURS["text"]}; background: white; overflow-wrap: break-word; }}
@@ -35,8 +42,16 @@ summary {{ cursor: pointer; color: {COLOURS["accent"]}; }}
 """
 
 
-def page(result: Ensemble | Assessment | Comparison, name: str) -> str:
-    sections: dict[type, Any] = {Ensemble: _ensemble, Assessment: _assessment, Comparison: _comparison}
+def page(result: Ensemble | Assessment | Comparison | GroupComparison, name: str, data: Any = None) -> str:
+    """With the table, its own or `data`, an ensemble's or an assessment's page has the weights too."""
+    sections: dict[type, Any] = {
+        Ensemble: partial(_ensemble, data=data),
+        Assessment: partial(_assessment, data=data),
+        Comparison: _comparison,
+        GroupComparison: _groups,
+    }
+    if data is not None and not isinstance(result, Ensemble | Assessment):
+        raise ValueError("The data is for the weights of an ensemble or an assessment. Leave it out.")
     body = "\n".join(sections[type(result)](result))
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
@@ -72,13 +87,14 @@ def _facts(result: Ensemble | Assessment) -> Iterator[str]:
     yield f"<details><summary>{which} {len(seen):,} edges seen</summary>{rows}</details>"
 
 
-def _ensemble(ensemble: Ensemble) -> Iterator[str]:
+def _ensemble(ensemble: Ensemble, data: Any) -> Iterator[str]:
     yield "<h2>Which edges come back?</h2>"
     yield from _edges(ensemble)
+    yield from _weights(ensemble, data)
     yield from _variability(ensemble)
 
 
-def _assessment(found: Assessment) -> Iterator[str]:
+def _assessment(found: Assessment, data: Any) -> Iterator[str]:
     yield f"<h2>Which edges can I trust?</h2><p><b>{escape(found.headline)}</b></p>"
     yield f"<p>{escape(' '.join([*sentences(found), *knowledge(found.ensemble)]))}</p>"
     yield _image(_figures.network(found), "The trusted edges, and those that stand in for each other")
@@ -86,6 +102,7 @@ def _assessment(found: Assessment) -> Iterator[str]:
         names = [" or ".join(map(_scenes.edge_name, edges)) for edges in sets.edges]
         yield _table(pd.DataFrame({"Stand-ins": names, "Probability of at least one": sets.probability}))
     yield from _facts(found)
+    yield from _weights(found, data)
     yield "<h2>How was that estimated?</h2>"
     yield _image(_figures.calibration(found), "The false share at each threshold, and the test against noise")
     yield f"<p>{escape(found.methods)}</p><h2>Do I have enough data?</h2>"
@@ -93,6 +110,27 @@ def _assessment(found: Assessment) -> Iterator[str]:
     yield _image(_figures.replication(found), "The difference between two studies, against their size")
     yield f"<h2>How much do the replicates vary?</h2>{found.ensemble.variability()._repr_html_()}"
     yield from _variability(found.ensemble)
+
+
+def _weights(result: Ensemble | Assessment, data: Any) -> Iterator[str]:
+    source = contents(_scenes.ensemble_of(result)).source
+    if data is None and not (source and source.table):
+        yield "<p><small>With <code>--data</code>, this page has the weights of the edges too.</small></p>"
+        return
+    weights = result.weights(data=data).drop(columns="given")
+    yield f"<h2>How strong are they?</h2><p>{escape(_WEIGHTS)}</p>"
+    yield _image(_paper.weighted_network(result, data=data), "The edges by their sign and weight")
+    yield _image(_paper.weights(result, data=data), "The weights with their intervals")
+    yield _image(_paper.centrality(result, data=data), "The strength and expected influence of the nodes")
+    yield f"<details><summary>The strongest edges</summary>{_table(weights.head(_MOST_ROWS))}</details>"
+
+
+def _groups(result: GroupComparison) -> Iterator[str]:
+    yield f"<h2>Do the groups differ?</h2>{result._repr_html_()}"
+    yield _image(_paper.groups(result), "Each group's network, and their difference")
+    edges = result.edges().head(_MOST_ROWS)
+    yield f"<details><summary>The most different edges</summary>{_table(edges)}</details>"
+    yield f"<h2>Methods</h2><p>{escape(result.methods)}</p>"
 
 
 def _variability(ensemble: Ensemble) -> Iterator[str]:

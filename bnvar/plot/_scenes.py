@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,6 +45,16 @@ class Scene:
     legend: dict[Kind, str]
     note: str
     key: str = ""
+    groups: Mapping[Hashable, str] = dataclasses.field(default_factory=dict)  # of the nodes, to colour them
+
+    @property
+    def group_names(self) -> list[str]:
+        return list(dict.fromkeys(self.groups.values()))
+
+    @property
+    def group_numbers(self) -> list[int]:
+        """For each node on show, its group's place among the names, or −1."""
+        return [self.group_names.index(self.groups[v]) if v in self.groups else -1 for v in self.placed.nodes]
 
     def pair(self, i: int) -> Edge:
         return self.placed.nodes[self.edges["source"][i]], self.placed.nodes[self.edges["target"][i]]

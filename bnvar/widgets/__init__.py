@@ -18,6 +18,7 @@ from bnvar.widgets._controls import Controls
 from bnvar.widgets._convergence import Convergence
 from bnvar.widgets._dashboard import Dashboard, explore
 from bnvar.widgets._data import Data
+from bnvar.widgets._groups import Groups
 from bnvar.widgets._headline import Headline
 from bnvar.widgets._lab import TwoEdgeLab
 from bnvar.widgets._matrix import Covariance
@@ -34,6 +35,7 @@ __all__ = [
     "Covariance",
     "Dashboard",
     "Data",
+    "Groups",
     "Headline",
     "Network",
     "Replication",

@@ -23,9 +23,11 @@ from bnvar._results.assessment import Assessment
 from bnvar._results.comparison import Comparison, members
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
+from bnvar._results.groups import GroupComparison, permuted
 from bnvar._running.resampling import RESAMPLINGS
 from bnvar._running.source import Source
 from bnvar.learners._base import LEARNERS, Learner
+from bnvar.learners._catalogue import rebuild_learner
 from bnvar.learners._foreign import Estimator, Function
 from bnvar.widgets import _notebook
 from bnvar.widgets._assessor import FDR
@@ -40,11 +42,15 @@ class Call:
     given one, and an upload is copied beside it: `notes` say so.
     """
 
-    def __init__(self, state: State, comparison: Comparison | None = None, assessed: bool = False) -> None:
+    def __init__(
+        self, state: State, comparison: Comparison | GroupComparison | None = None, assessed: bool = False
+    ) -> None:
         self._state, self._variables = state, _notebook.variables()
         self.notes: list[str] = []
         with state._lock:
-            if comparison is not None:
+            if isinstance(comparison, GroupComparison):
+                self.code = self._compare_groups(comparison)
+            elif comparison is not None:
                 self.code = self._compare(comparison)
             elif assessed and state.assessment is not None:
                 self.code = self._assess(state.assessment)
@@ -114,6 +120,20 @@ class Call:
             f"sample_sizes={comparison.sample_sizes}, {self._truth()}{self._draws(first.settings)})"
         )
 
+    def _compare_groups(self, result: GroupComparison) -> str:
+        table, design = self._state._table, permuted(result).design
+        if table is None or table.source is None:
+            return self._result(result)
+        request = self._state._request
+        learner = request.learner if request else rebuild_learner(design.learner)
+        if learner is None or not _literal([design.by, design.paired]):
+            return self._result(result)
+        paired = "" if design.paired is None else f"paired={design.paired!r}, "
+        return (
+            f"bnvar.compare_groups({self._data(table.source)}, by={design.by!r}, {paired}"
+            f"learner={self._learner(learner)}, permutations={result.permutations}, seed={result.seed})"
+        )
+
     def _draws(self, settings: Any) -> str:
         table, network = self._state._table, self._state._request.source.model
         model = (
@@ -132,7 +152,7 @@ class Call:
         arcs = list(getattr(truth, "edges", truth))
         return f"truth={repr(arcs) if _literal(arcs) else self._name(truth, 'truth')}, "
 
-    def _result(self, result: Ensemble | Assessment | Comparison) -> str:
+    def _result(self, result: Ensemble | Assessment | Comparison | GroupComparison) -> str:
         role, opened = type(result).__name__.lower(), self._state._opened
         if opened is None:
             return self._name(result, role)

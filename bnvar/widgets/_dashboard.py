@@ -20,6 +20,7 @@ from bnvar._results.assessment import Assessment
 from bnvar._results.comparison import named
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
+from bnvar._results.groups import GroupComparison
 from bnvar.plot._figures import Panel, compose
 from bnvar.widgets import _exports, _parts
 from bnvar.widgets._assessed import Calibration, Replication
@@ -30,6 +31,7 @@ from bnvar.widgets._comparison import Comparison, SampleSizes
 from bnvar.widgets._controls import Controls
 from bnvar.widgets._convergence import Convergence
 from bnvar.widgets._data import Data
+from bnvar.widgets._groups import Groups
 from bnvar.widgets._headline import Headline
 from bnvar.widgets._lab import TwoEdgeLab
 from bnvar.widgets._matrix import Covariance
@@ -46,6 +48,7 @@ TABS: dict[str, tuple[str, list[Callable[[Any], View]]]] = {
     "together": ("Which move together?", [Covariance, Bounds, Spectrum]),
     "enough": ("Do I have enough data?", [Replication, SampleSizes, Convergence]),
     "learners": ("Which learner is steadier?", [Comparison]),
+    "groups": ("Groups", [Groups]),
     "chance": ("Just coin flips?", [Test]),
     "lab": ("Lab", [TwoEdgeLab]),
     "data": ("Data", [Data]),
@@ -95,7 +98,11 @@ class Dashboard(View):
         blocking: bool | None = None,
         **settings: Any,
     ) -> None:
-        opened = Opened(source) if isinstance(source, Ensemble | Assessment | comparison.Comparison) else None
+        opened = (
+            Opened(source)
+            if isinstance(source, Ensemble | Assessment | comparison.Comparison | GroupComparison)
+            else None
+        )
         if is_saved_result(source):
             opened = Opened(load(source), os.fspath(source))
         table = None if opened else first_table(source, model, recommended)
@@ -121,7 +128,7 @@ class Dashboard(View):
         known = truth if truth is not None else table.truth if table else given and given.truth
         if table and table.error:  # it waits until the table is mended
             state._table = dataclasses.replace(table, truth=known and nx.DiGraph(known))
-        elif known is not None:
+        elif known is not None and (table or state.ensemble):
             pairs = Pairs(table.source.columns.labels) if table else contents(state.ensemble).pairs
             state.truth = to_networkx(pairs.nodes, pairs.truth(known)[0])
         self._overlaid = truth is not None
@@ -147,7 +154,8 @@ class Dashboard(View):
         self._build(
             self._which, self._controls, self._notice, self._headline, self._questions, self._slot, footer
         )
-        self.tab = "learners" if given else "data" if table and table.error else "edges"
+        first = "groups" if isinstance(state._opened and state._opened.result, GroupComparison) else "edges"
+        self.tab = "learners" if given else "data" if table and table.error else first
 
     def _choose(self, i: int) -> None:
         assert self._given is not None
@@ -155,7 +163,11 @@ class Dashboard(View):
 
     def _call(self, assessed: bool = False) -> Call:
         result = self._result()
-        return Call(self.state, result if isinstance(result, comparison.Comparison) else None, assessed)
+        return Call(
+            self.state,
+            result if isinstance(result, comparison.Comparison | GroupComparison) else None,
+            assessed,
+        )
 
     @property
     def ensemble(self) -> Ensemble | None:
@@ -176,7 +188,10 @@ class Dashboard(View):
 
     @property
     def tab(self) -> str:
-        """One of "edges", "calibration", "together", "enough", "learners", "chance", "lab" and "data"."""
+        """The open tab.
+
+        One of "edges", "calibration", "together", "enough", "learners", "groups", "chance", "lab" and "data".
+        """
         return self._questions.value
 
     @tab.setter

@@ -14,6 +14,7 @@ from bnvar._formats import graphs
 from bnvar._results.assessment import Assessment
 from bnvar._results.comparison import Comparison
 from bnvar._results.ensemble import Ensemble
+from bnvar._results.groups import GroupComparison
 from bnvar.plot import _scenes
 from bnvar.plot._captions import caption
 
@@ -27,7 +28,10 @@ def edge_table(result: Ensemble | Assessment) -> bytes:
 
 
 def comparison_table(comparison: Comparison) -> bytes:
-    table = comparison.table()
+    return any_table(comparison.table())
+
+
+def any_table(table: pd.DataFrame) -> bytes:
     return _csv(table, [name for name in table if not is_numeric_dtype(table[name])])
 
 
@@ -51,7 +55,7 @@ def graphml(result: Ensemble | Assessment, threshold: float, replicate: int | No
     return graphs.graphml(graph).content
 
 
-def saved(result: Ensemble | Assessment | Comparison) -> bytes:
+def saved(result: Ensemble | Assessment | Comparison | GroupComparison) -> bytes:
     with TemporaryDirectory() as folder:
         result.save(path := Path(folder, "result.bnvar"))
         return path.read_bytes()

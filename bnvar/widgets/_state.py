@@ -17,6 +17,7 @@ from bnvar._results.assessment import Assessment
 from bnvar._results.comparison import Comparison, members
 from bnvar._results.edge_sample import contents
 from bnvar._results.ensemble import Ensemble
+from bnvar._results.groups import GroupComparison
 from bnvar.plot import _scenes
 from bnvar.widgets._table import Opened, Table
 
@@ -112,7 +113,7 @@ class State(tl.HasTraits):
             self._opened = self._request = self._table = None
             self.truth = getattr(opened.result, "truth", None)
             self._opened = opened
-            (self._session.adopt if self._session else self._show)(first)
+            (self._session.adopt if self._session and first else self._show)(first)
 
     def _pick(self, edges: Iterable[Edge], adding: bool) -> None:
         with self._lock:
@@ -132,8 +133,10 @@ class State(tl.HasTraits):
             self._layouts += 1
 
 
-def foremost(result: Any) -> Ensemble:
-    """Of a comparison, the first learner at its largest sample size."""
+def foremost(result: Any) -> Ensemble | None:
+    """Of a comparison, the first learner at its largest sample size. One of groups holds no ensemble."""
+    if isinstance(result, GroupComparison):
+        return None
     if isinstance(result, Ensemble | Assessment):
         return _scenes.ensemble_of(result)
     if not isinstance(result, Comparison):

@@ -144,7 +144,7 @@ def test_progress_is_shown(table, capsys):
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [
-        (lambda t: t.drop(columns="group"), {}, "names 'group', but the table's columns"),
+        (lambda t: t.drop(columns="group"), {}, "by names 'group', but the table's columns"),
         (lambda t: t.assign(group="a"), {}, "two or more values"),
         (lambda t: t.assign(group=t.v0), {}, "at most 20 groups"),
         (lambda t: t[:305], {}, "at least 10 rows.*'b'"),

@@ -87,6 +87,7 @@ def test_the_groups_stay_with_their_rows():
     items = ["v0", "v1", "v2"]
     for data in (
         table,
+        Dataset(table, drop="group"),
         Dataset(table, ordinal=items),
         Dataset(table, ordinal=items, ordinal_as="polychoric", drop="group"),
     ):

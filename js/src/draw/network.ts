@@ -29,7 +29,7 @@ export class NetworkDrawing {
       const edges = this.scene?.edges;
       events.pick?.(edges && i >= 0 ? [at(edges.source, i), at(edges.target, i)] : [], adding);
     };
-    this.stage = new Stage(host, "Network of edge probabilities", {
+    this.stage = new Stage(host, "Network", {
       zoom: (factor, x, y) => this.zoom(factor, x, y),
       grab: (target) => this.grab(target),
       drop: () => {
@@ -63,8 +63,16 @@ export class NetworkDrawing {
     const keys = scene.legend.map(([kind, label]) =>
       element("span", "bnvar-key", element("span", `bnvar-stroke bnvar-${KINDS[kind]}`), label),
     );
-    if (!compares(scene)) keys.unshift(ramp("Probability", "probability", [0, 1, 2, 3, 4], "0", "1"));
-    if (!scene.legend.length) keys.push(element("span", "bnvar-key", "→ 75% agree"));
+    const weighted = Boolean(scene.edges.width);
+    this.colourNodes(scene.groups?.of ?? []);
+    for (const [i, name] of (scene.groups?.names ?? []).entries()) {
+      const swatch = element("span", "bnvar-swatch");
+      swatch.style.setProperty("--bnvar-group", `var(--bnvar-series-${i})`);
+      keys.push(element("span", "bnvar-key", swatch, name));
+    }
+    if (!compares(scene) && !weighted)
+      keys.unshift(ramp("Probability", "probability", [0, 1, 2, 3, 4], "0", "1"));
+    if (!scene.legend.length && !weighted) keys.push(element("span", "bnvar-key", "→ 75% agree"));
     this.stage.legend.replaceChildren(...keys);
   }
 
@@ -88,12 +96,21 @@ export class NetworkDrawing {
     this.nodeLayer.replaceChildren(...nodes);
   }
 
+  private colourNodes(groups: number[]): void {
+    for (const [i, node] of [...this.nodeLayer.children].entries()) {
+      const group = groups[i] ?? -1;
+      node.classList.toggle("bnvar-grouped", group >= 0);
+      node.setAttribute("style", group < 0 ? "" : `--bnvar-group: var(--bnvar-series-${group})`);
+    }
+  }
+
   private drawEdges(): void {
     if (!this.scene) return;
     const { edges } = this.scene;
     const drawn = Array.from(edges.source, (source, i) => {
       const [kind, value, arrow] = [kindOf(edges, i), Math.abs(at(edges.value, i)), at(edges.arrow, i)];
-      const width = ["missed", "absent", "untrusted"].includes(kind) ? 1.3 : 0.9 + 2.3 * value;
+      const usual = ["missed", "absent", "untrusted"].includes(kind) ? 1.3 : 0.9 + 2.3 * value;
+      const width = edges.width?.[i] ?? usual;
       const [from, to] = arrow < 0 ? [at(edges.target, i), source] : [source, at(edges.target, i)];
       const bend = (edges.bend?.[i] ?? 0) * (arrow < 0 ? -1 : 1);
       const paths = route(at(this.boxes, from), at(this.boxes, to), arrow ? 5 + 1.3 * width : 0, bend);

@@ -37,10 +37,14 @@ export interface Edges {
   source: Column;
   target: Column;
   value: Column;
-  lower: Column;
-  upper: Column;
-  direction: Column;
+  lower?: Column;
+  upper?: Column;
+  direction?: Column;
   arrow: Column;
+  /** Only edges that are drawn by their weight, or by a difference of weights, have it. */
+  width?: Column;
+  /** The p-value of a difference of weights. */
+  adjusted?: Column;
   bend?: Column;
   kind?: Column;
   picked?: Column;
@@ -52,6 +56,8 @@ export interface Scene {
   layout: Layout;
   edges: Edges;
   legend: [kind: number, label: string][];
+  /** For each node, the place of its group among the names, or −1. */
+  groups?: { names: string[]; of: number[] };
 }
 
 export function kindOf(edges: Edges, i: number): (typeof KINDS)[number] {
@@ -100,15 +106,25 @@ export function route(from: Box, to: Box, head: number, bend = 0): { line: strin
 export function describe(scene: Scene, i: number): string[] {
   const { edges, layout } = scene;
   const [source, target] = [edges.source, edges.target].map((end) => at(layout.lines, at(end, i)).join(""));
-  const [value, lower, upper] = [edges.value, edges.lower, edges.upper].map((column) =>
-    fixed(at(column, i), 3),
+  const [value, lower, upper] = [edges.value, edges.lower, edges.upper].map(
+    (column) => column && fixed(at(column, i), 3),
   );
+  if (edges.adjusted) {
+    return [
+      `${source} – ${target}`,
+      `Difference ${value}`,
+      `Adjusted p = ${fixed(at(edges.adjusted, i), 3)}`,
+    ];
+  }
+  if (edges.width) {
+    return [`${source} – ${target}`, `${kindOf(edges, i) === "unsigned" ? "Strength" : "Weight"} ${value}`];
+  }
   const lines = [
     `${source} – ${target}`,
     `${compares(scene) ? "Difference" : "Probability"} ${value}`,
     `95% Monte Carlo interval ${lower} to ${upper}`,
   ];
-  const share = at(edges.direction, i);
+  const share = edges.direction?.[i] ?? Number.NaN;
   if (share >= 0) {
     const [from, to] = share < 0.5 ? [target, source] : [source, target];
     const percent = Math.round(100 * Math.max(share, 1 - share));

@@ -1,0 +1,148 @@
+"""Where the user wants the nodes: at positions or in rows, in colours, and without the isolated ones."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bnvar._display import count
+from bnvar._errors import listing
+from bnvar._layout import Layout, bends
+from bnvar.learners._knowledge import as_tiers
+from bnvar.plot._palette import SERIES
+from bnvar.plot._scenes import Placed, Scene
+
+_APART = np.array([16.0, 16.0])  # between two labels
+_ROW = 65.0
+
+
+def at_positions(where: Placed, positions: Any) -> Placed:
+    """In any units, with y running up. They are scaled alike in x and y, to about the size of `where`."""
+    if not isinstance(positions, Mapping):
+        raise ValueError(f"positions must be a dict from nodes to (x, y), not {type(positions).__name__}.")
+    if lacking := [node for node in where.nodes if node not in positions]:
+        raise ValueError(f"positions lacks {listing(lacking)}. Give each node that is drawn its (x, y).")
+    try:
+        points = np.array([positions[node] for node in where.nodes], float).reshape(len(where.nodes), 2)
+    except (TypeError, ValueError):
+        points = np.full((1, 2), np.nan)
+    if not np.isfinite(points).all():
+        raise ValueError("Each of positions must be two finite numbers, (x, y).")
+    points, sizes = points * (1, -1), where.layout.sizes
+    scale = np.hypot(*np.ptp(where.layout.centres, axis=0)) / (np.hypot(*np.ptp(points, axis=0)) or 1)
+    return _moved(where, points * np.clip(_least_scale(points, sizes + 4), scale, 3 * scale))
+
+
+def tightened(scene: Scene, width: float) -> Scene:
+    """With shorter edges, as far as there is room, so that the labels are legible in a narrow figure."""
+    centres, sizes = scene.placed.layout.centres, scene.placed.layout.sizes
+    wanted = (width - sizes[:, 0].max()) / (np.ptp(centres[:, 0]) or 1)
+    if (scale := max(wanted, _least_scale(centres, sizes + _APART))) >= 1:
+        return scene
+    return placed_anew(scene, _moved(scene.placed, scale * centres))
+
+
+def _least_scale(points: np.ndarray, sizes: np.ndarray) -> float:
+    """At which no two boxes of these sizes overlap."""
+    i, j = np.triu_indices(len(points), 1)
+    return ((sizes[i] + sizes[j]) / 2 / np.abs(points[i] - points[j]).clip(1e-150)).min(axis=1).max(initial=0)
+
+
+def in_rows(scene: Scene, tiers: Any) -> Placed:
+    """The first tier on top, and the nodes in no tier at the bottom. Each is near those it is joined to."""
+    where, sizes = scene.placed, scene.placed.layout.sizes
+    listed = as_tiers(tiers)
+    tier = {node: t for t, nodes in enumerate(listed) for node in nodes}
+    row = np.unique([tier.get(node, len(listed)) for node in where.nodes], return_inverse=True)[1]
+    members = [np.flatnonzero(row == r) for r in range(row.max() + 1)]
+    width = max(260.0, *((sizes[own, 0] + 2 * _APART[0]).sum() for own in members))
+    joined = 0.3 * np.eye(len(row))  # a node without edges stays where it is
+    joined[scene.edges["source"], scene.edges["target"]] = 1
+    joined = np.maximum(joined, joined.T)
+    x = where.layout.centres[:, 0] - where.layout.centres[:, 0].min()
+    for own in (members + members[::-1]) * 4:
+        ordered = own[np.argsort(joined[own] @ x / joined[own].sum(axis=1), kind="stable")]
+        cells = sizes[ordered, 0] + (width - sizes[own, 0].sum()) / len(own)
+        x[ordered] = cells.cumsum() - cells / 2
+    step = max(_ROW, 0.45 * width / len(members), 2 * sizes[:, 1].max())
+    return _moved(where, np.column_stack([x, step * row]))
+
+
+def _moved(where: Placed, centres: np.ndarray) -> Placed:
+    return Placed(where.nodes, dataclasses.replace(where.layout, centres=centres))
+
+
+def placed_anew(scene: Scene, where: Placed) -> Scene:
+    bend = bends(where.layout, scene.edges["source"], scene.edges["target"])
+    return dataclasses.replace(scene, placed=where, edges=scene.edges | {"bend": bend})
+
+
+def without_isolated(scene: Scene, judged: Scene | None = None) -> Scene:
+    """Without the nodes that have no edge in it, or in `judged`. If that has no edge at all, all stay."""
+    layout, ends = scene.placed.layout, ("source", "target")
+    kept = np.unique([(judged or scene).edges[end] for end in ends])
+    if len(kept) in (0, len(layout.shown)):
+        return scene
+    fewer = Layout(
+        layout.centres[kept], layout.sizes[kept], [layout.lines[i] for i in kept], layout.shown[kept]
+    )
+    note = f"{scene.note} Not drawn: {count(len(layout.shown) - len(kept), 'isolated node')}.".strip()
+    edges = scene.edges | {end: kept.searchsorted(scene.edges[end]) for end in ends}
+    renumbered = dataclasses.replace(scene, edges=edges, note=note)
+    return placed_anew(renumbered, Placed([scene.placed.nodes[i] for i in kept], fewer))
+
+
+def as_groups(groups: Any, nodes: Sequence[Hashable]) -> dict[Hashable, str]:
+    """Each node's group, from a dict of that or of each group's list of nodes."""
+    if not isinstance(groups, Mapping | pd.Series):
+        raise ValueError(
+            f"node_groups must be a dict from each group to its nodes, not {type(groups).__name__}."
+        )
+    found: dict[Hashable, str] = {}
+    for key, value in groups.items():
+        several = isinstance(value, Iterable) and not isinstance(value, str)
+        for node, group in [(member, key) for member in value] if several else [(key, value)]:
+            if found.setdefault(node, str(group)) != str(group):
+                raise ValueError(
+                    f"node_groups holds {node!r} more than once. Put each node in one group at most."
+                )
+    require_nodes("node_groups", found, nodes)
+    if len(set(found.values())) > len(SERIES):
+        raise ValueError(f"There are colours for {len(SERIES)} groups of nodes. Merge or leave out some.")
+    return found
+
+
+def require_nodes(option: str, named: Iterable[Hashable], nodes: Sequence[Hashable]) -> None:
+    if unknown := [node for node in named if node not in nodes]:
+        raise ValueError(f"{option} names {listing(unknown)}, but the nodes are {listing(nodes, most=12)}.")
+
+
+def arranged(
+    scene: Scene, nodes: Sequence[Hashable], groups: Any, positions: Any, tiers: Any, hide_isolated: bool
+) -> Scene:
+    """With a figure's options applied."""
+    if positions is not None and tiers is not None:
+        raise ValueError("positions and tiers both say where the nodes go. Give one of them.")
+    scene = without_isolated(scene) if hide_isolated else scene
+    if positions is not None:
+        scene = placed_anew(scene, at_positions(scene.placed, positions))
+    if tiers is not None:
+        require_nodes("tiers", [node for tier in as_tiers(tiers) for node in tier], nodes)
+        scene = placed_anew(scene, in_rows(scene, tiers))
+    return scene if groups is None else dataclasses.replace(scene, groups=as_groups(groups, nodes))
+
+
+def arranged_alike(
+    scenes: Sequence[Scene], nodes: Sequence[Hashable], groups: Any, positions: Any, tiers: Any, hide: bool
+) -> list[Scene]:
+    """As `arranged`, for scenes in one layout. The last has the edges of all, and decides."""
+    last = arranged(scenes[-1], nodes, groups, positions, tiers, hide)
+    others = (without_isolated(scene, scenes[-1]) if hide else scene for scene in scenes[:-1])
+    return [
+        *(dataclasses.replace(placed_anew(scene, last.placed), groups=last.groups) for scene in others),
+        last,
+    ]

@@ -1,0 +1,190 @@
+"""A scene on Matplotlib axes."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb, to_rgba
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyBboxPatch, Patch
+
+from bnvar._layout import FONT, Kind, along, curves
+from bnvar.plot._arranging import tightened
+from bnvar.plot._drawing import TEXT, Picture, colour_bar, legend, title
+from bnvar.plot._palette import COLOURS, PROBABILITY, SERIES
+from bnvar.plot._scenes import Scene
+
+_LEGIBLE, _LARGEST = 0.75, 1.05  # points for a unit of the layout
+_MUTED: dict[str, Any] = {**TEXT, "color": COLOURS["muted"]}
+_PROBABILITY = LinearSegmentedColormap.from_list("probability", PROBABILITY)
+_STROKES: dict[Kind, tuple[str, Any]] = {
+    Kind.PROBABLE: ("probability-4", "solid"),
+    Kind.UNTRUSTED: ("muted", "dashed"),
+    Kind.STAND_IN: ("series-4", "dashed"),
+    Kind.FALSE: ("contrast", "solid"),
+    Kind.MISSED: ("missed", "dashed"),
+    Kind.ABSENT: ("muted", "dotted"),
+    Kind.POSITIVE: ("accent", "solid"),
+    Kind.NEGATIVE: ("contrast", "solid"),
+    Kind.UNSIGNED: ("muted", "solid"),
+    Kind.MORE: ("accent", "solid"),
+    Kind.FEWER: ("contrast", "solid"),
+}
+
+
+def room(scene: Scene, width: float | None = None) -> tuple[float, float]:
+    """The inches that suit it and the words under it. With a `width`, the height that goes with that."""
+    layout = scene.placed.layout
+    if width is None:
+        across, down = np.ptp(layout.centres, axis=0) / 90
+        width = max(float(across) + 1.5, 7)
+        return width, max(0.68 * width, float(down) + 1.2)
+    points = 72 * width - 10 - 50 * _by_probability(scene)
+    low, high = _corners(tightened(scene, points / _LEGIBLE))
+    across, down = high - low + 12
+    rows, words = _key_rows(scene, 56 * width), _words(scene, 56 * width)
+    return width, (down * min(points / across, 1.3) + 16 + 13 * rows + 10 * len(words.splitlines())) / 72
+
+
+def draw_network(ax: Axes, scene: Scene, heading: str, explained: bool = True) -> None:
+    points = 72 * np.multiply(ax.get_position().size, ax.figure.bbox.size) / ax.figure.dpi
+    scene = tightened(scene, 1.2 * points[0] / _LEGIBLE)  # the axes will grow into their margins
+    ax.add_artist(_Scaled(_draw_nodes(ax, scene), _draw_edges(ax, scene)))
+    low, high = _corners(scene)
+    spare = np.maximum((np.minimum(points / _LARGEST, (420, 280)) - (high - low)) / 2, 6)
+    ax.update_datalim([low - spare, high + spare])
+    ax.margins(0)
+    ax.autoscale_view()
+    ax.yaxis.set_inverted(True)
+    # Axes that shrank to their aspect would mislead the layout about the room for the words under them.
+    adjustable = "datalim" if isinstance(ax.figure, Picture) else "box"
+    ax.set(aspect="equal", adjustable=adjustable, xticks=[], yticks=[], frame_on=False)
+    title(ax, heading)
+    if not explained:
+        return
+    keys, rows = _keys([scene]), _key_rows(scene, points[0])
+    _legend(ax, keys, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=-(-len(keys) // max(rows, 1)))
+    ax.set_xlabel(_words(scene, points[0]), fontsize=8, labelpad=6 + 13 * rows, **_MUTED)
+    if _by_probability(scene):
+        colour_bar(ax, ScalarMappable(Normalize(0, 1), _PROBABILITY), "Edge probability")
+
+
+def draw_key(ax: Axes, scenes: Sequence[Scene]) -> None:
+    """One legend for several networks, in a panel of its own."""
+    ax.set_axis_off()
+    _legend(ax, _keys(scenes), loc="upper left", bbox_to_anchor=(0.1, 0.95), ncols=1)
+    lines = dict.fromkeys(line for scene in scenes for line in (scene.note, scene.key) if line)
+    words = "\n".join(textwrap.fill(line, 46) for line in lines)
+    ax.annotate(words, (0.03, 0), xycoords=ax.get_legend() or ax, va="top", fontsize=8, **_MUTED)
+
+
+def _corners(scene: Scene) -> tuple[np.ndarray, np.ndarray]:
+    centres, sizes = scene.placed.layout.centres, scene.placed.layout.sizes
+    return (centres - sizes / 2).min(axis=0), (centres + sizes / 2).max(axis=0)
+
+
+def _by_probability(scene: Scene) -> bool:
+    return "width" not in scene.edges and Kind.MORE not in scene.legend
+
+
+def _keys(scenes: Sequence[Scene]) -> list[tuple[Any, str]]:
+    kinds = {kind: words for scene in scenes for kind, words in scene.legend.items()}
+    lines = [
+        (Line2D([], [], color=COLOURS[_STROKES[k][0]], linestyle=_STROKES[k][1]), kinds[k]) for k in kinds
+    ]
+    return [*lines, *((Patch(**_paint(i)), name) for i, name in enumerate(scenes[-1].group_names))]
+
+
+def _legend(ax: Axes, keys: list[tuple[Any, str]], **options: Any) -> None:
+    handles, labels = [handle for handle, _ in keys], [label for _, label in keys]
+    legend(ax, handles, labels, handlelength=1.4, columnspacing=1.2, handletextpad=0.5, **options)
+
+
+def _key_rows(scene: Scene, points: float) -> int:
+    labels = [*scene.legend.values(), *scene.group_names]
+    column = 30 + 4.6 * min(max(map(len, labels), default=0), 40)
+    return -(-len(labels) // max(int(1.25 * points / column), 1))
+
+
+def _words(scene: Scene, points: float) -> str:
+    width = int(np.clip(points / 3.7, 25, 90))
+    return "\n".join(textwrap.fill(line, width) for line in (scene.note, scene.key) if line)
+
+
+def _paint(group: int) -> dict[str, Any]:
+    if group < 0:
+        return {"fc": COLOURS["panel"], "ec": COLOURS["muted"], "lw": 0.5}
+    return {"fc": 0.68 + 0.32 * np.array(to_rgb(SERIES[group])), "ec": SERIES[group], "lw": 0.7}
+
+
+def _draw_nodes(ax: Axes, scene: Scene) -> list[Any]:
+    layout, texts = scene.placed.layout, []
+    for (x, y), box, label, group in zip(
+        layout.centres, layout.sizes, layout.lines, scene.group_numbers, strict=True
+    ):
+        width, height = box - 10
+        corner = x - width / 2, y - height / 2
+        ax.add_patch(FancyBboxPatch(corner, width, height, "round,pad=5", zorder=3, **_paint(group)))
+        texts.append(ax.text(x, y, "\n".join(label), ha="center", va="center_baseline", zorder=4, **TEXT))
+        texts[-1].set_in_layout(False)
+    return texts
+
+
+def _draw_edges(ax: Axes, scene: Scene) -> list[tuple[LineCollection, np.ndarray]]:
+    """The lines, with their widths in the layout's units."""
+    layout, edges = scene.placed.layout, scene.edges
+    u, v, value, kinds = edges["source"], edges["target"], np.abs(edges["value"]), edges["kind"]
+    paths = curves(layout, u, v, edges["bend"])
+    widths = np.where(np.isin(kinds, [Kind.MISSED, Kind.ABSENT, Kind.UNTRUSTED]), 1.3, 0.9 + 2.3 * value)
+    widths = edges.get("width", widths)
+    colours = np.array(
+        [
+            to_rgba(COLOURS[_STROKES[k][0]]) if k else _PROBABILITY(p)
+            for k, p in zip(kinds, value, strict=True)
+        ]
+    )
+    headed = np.flatnonzero(edges["arrow"])
+    ends = np.where(edges["arrow"][headed] > 0, 2, 0)
+    tip = paths[headed, ends]
+    back = paths[headed, 1] - tip
+    back *= ((5 + 1.3 * widths[headed]) / np.maximum(np.hypot(*back.T), 1e-9))[:, None]
+    wing = 0.42 * back[:, ::-1] * (1, -1)
+    heads = np.stack([tip, tip + back + wing, tip + back - wing], axis=1)
+    paths[headed, ends] += 0.8 * back
+    segments, picked = along(paths), edges["picked"]
+    dashes = [_STROKES[k][1] if k else "solid" for k in kinds] or "solid"
+    lines = LineCollection(list(segments), colors=colours, linestyles=dashes, zorder=2)
+    halos = LineCollection(list(segments[picked]), colors=COLOURS["picked"], alpha=0.45, zorder=1)
+    for drawn in (
+        halos,
+        lines,
+        PolyCollection(list(heads), facecolors=colours[headed], linewidths=0, zorder=2),
+    ):
+        ax.add_collection(drawn)
+    return [(lines, widths), (halos, widths[picked] + 6)]
+
+
+class _Scaled(Line2D):
+    """Draws nothing.
+
+    Just before the network is drawn, it sizes text and lines to the room that the axes got.
+    """
+
+    def __init__(self, texts: list[Any], strokes: list[tuple[LineCollection, np.ndarray]]) -> None:
+        super().__init__([], [], zorder=-1)
+        self._texts, self._strokes = texts, strokes
+
+    def draw(self, renderer: Any) -> None:
+        assert self.axes is not None
+        origin, step = self.axes.transData.transform([[0, 0], [1, 0]])[:, 0]
+        points = (step - origin) / renderer.points_to_pixels(1)
+        for text in self._texts:
+            text.set_fontsize(0.9 * FONT * points)  # Matplotlib's own face is wider than a browser's
+        for lines, widths in self._strokes:
+            lines.set_linewidth(widths * points)
