@@ -18,21 +18,22 @@ _CHANCE_PARENTS = 2  # how many columns of pure noise may clear the penalty, for
 _WIDE_PARENTS = 5
 
 
-def recommended_learner(columns: Columns, rows: int, **knowledge: Any) -> Directed:
+def recommended_learner(columns: Columns, rows: int, **knowledge: Any) -> OrderSearch:
     """For halves of a table of so many rows.
 
     Its penalty is light: a weak true edge then shows in most halves, while chance edges change from half to
     half. But the more columns, the more of them fit by chance, so the penalty rises with their number.
     """
     width, half = len(columns), max(rows // 2, 3)
-    penalty = 0.75 if columns.kind != "discrete" else 0.35 if width <= 50 else 0.5
+    penalty = {"continuous": 0.75, "mixed": 1.0, "discrete": 0.35 if width <= 50 else 0.5}[columns.kind]
     if columns.kind != "discrete" or width > 100:
         chance = special.chdtri(1, min(_CHANCE_PARENTS / width, 1)) / math.log(half)
         penalty = max(penalty, math.ceil(20 * chance) / 20)
     if 2 * columns.continuous.sum() >= half and knowledge.get("max_parents") is None:
         required = [v for _, v in OrderSearch(**knowledge).required]
         knowledge["max_parents"] = max([_WIDE_PARENTS, *map(required.count, required)])
-    return OrderSearch(penalty=penalty, restarts=_restarts(columns), **knowledge)
+    score = "dg" if columns.kind == "mixed" else "bic"  # so that a measurement may be a category's parent
+    return OrderSearch(score=score, penalty=penalty, restarts=_restarts(columns), **knowledge)
 
 
 def _restarts(columns: Columns) -> int:
@@ -57,9 +58,8 @@ def told(learner: Learner, knowledge: dict[str, Any]) -> Learner:
 
 def single_learner(learner: Learner, columns: Columns, rows: int) -> Learner:
     """What to learn one network with. The recommended learner is too lenient for that, by design."""
-    knowledge = knowledge_of(learner)
-    lenient = learner == recommended_learner(columns, rows, **knowledge)
-    return OrderSearch(restarts=_restarts(columns), **knowledge) if lenient else learner
+    lenient = recommended_learner(columns, rows, **knowledge_of(learner))
+    return dataclasses.replace(lenient, penalty=None) if learner == lenient else learner
 
 
 def twin_learner(learner: Learner, columns: Columns, rows: int) -> OrderSearch:
