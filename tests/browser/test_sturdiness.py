@@ -59,8 +59,8 @@ def test_rerunning_and_closing_leave_no_work_and_no_growth(lab):
 
 def test_a_page_too_busy_for_anywidgets_timer_still_follows_and_assesses(lab, ensemble):
     lab.page.evaluate(
-        "() => "
-        f"{ const timeout = AbortSignal.timeout; AbortSignal.timeout = () => timeout.call(AbortSignal, 0); }"
+        "() => { const timeout = AbortSignal.timeout; "
+        "AbortSignal.timeout = () => timeout.call(AbortSignal, 0); }"
     )
     late = []
     lab.page.on("pageerror", late.append)

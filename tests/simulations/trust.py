@@ -42,6 +42,7 @@ def outcome(result, truth):
         false=len(found - true),
         warned=len(result.warnings) > len(result.ensemble.warnings),
     )
+    counts["estimated"] = result.false_share(result.threshold) if found else 0
     counts["share"] = counts["false"] / max(len(found), 1)
     knowledge = contents(result.ensemble).knowledge
     arrows = pairs.parse("arrows", [(u, v) for u, v in graph.edges if not graph.has_edge(v, u)])
@@ -65,6 +66,7 @@ def networks(learner=None, chosen=NETWORKS):
         "Rows",
         "Trusted",
         "False share",
+        "Estimated",
         "True, to the usual rule's",
         "Arrowheads",
         "Wrong",
@@ -81,6 +83,7 @@ def networks(learner=None, chosen=NETWORKS):
             rows,
             f"{trusted:.0f}",
             f"{share:.3f}",
+            f"{c['estimated'] / tables:.3f}",
             f"{c['true'] / c['usual']:.2f}",
             *(c[key] for key in ("arrows", "wrong", "reversed", "sets", "empty", "warned")),
         )
