@@ -13,6 +13,17 @@ from tests.browser import driving
 from tests.browser.driving import above, eventually
 
 
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("jupyter")
+
+
+@pytest.fixture(scope="module")
+def server(chrome, home):
+    with driving.jupyterlab(chrome, home) as running:
+        yield running
+
+
 def choose_lesson(lab, number):
     lab.page.evaluate("void jupyterapp.commands.execute('bnvar:course')")
     dialog = lab.page.locator(".jp-Dialog")
@@ -21,11 +32,11 @@ def choose_lesson(lab, number):
     return dialog
 
 
-def test_the_course_offers_the_copy_that_exists(server):
-    (server.folder / "class").mkdir()
-    (server.folder / "other").mkdir()
-    mine = server.folder / "class/1-edges-as-coins.ipynb"
-    with server.tab() as lab:
+def test_the_course_offers_the_copy_that_exists(chrome, home, request):
+    for folder in ("class", "other"):
+        (home / "work" / folder).mkdir(parents=True)
+    mine = home / "work/class/1-edges-as-coins.ipynb"
+    with driving.jupyterlab(chrome, home) as yesterday, yesterday.tab() as lab:
         lab.command("filebrowser:go-to-path", path="class")
         choose_lesson(lab, 1)
         expect(lab.page.get_by_role("heading", name="edges as coins")).to_be_visible()
@@ -33,7 +44,8 @@ def test_the_course_offers_the_copy_that_exists(server):
     notebook.cells[0].source = "# My work"
     nbformat.write(notebook, mine)
 
-    with server.tab() as lab:  # the next day, in a browser that remembers nothing
+    server = request.getfixturevalue("server")
+    with server.tab() as lab:  # after a restart, in a browser that remembers nothing
         lab.command("filebrowser:go-to-path", path="class")
         dialog = choose_lesson(lab, 1)
         expect(dialog).to_contain_text("class/1-edges-as-coins.ipynb, saved")
@@ -88,7 +100,7 @@ def shows_the_assessment(viewer, assessment, path):
     stand_ins = sum(map(len, assessment.alternatives().edges))
     assert stand_ins and table.trusted.any()
     viewer.get_by_label("Threshold").fill("0.1")
-    expect(viewer.locator(".bnvar-edge.bnvar-probable")).to_have_count(table.trusted.sum())
+    expect(viewer.locator(".bnvar-edge.bnvar-probable")).to_have_count(int(table.trusted.sum()))
     expect(viewer.locator(".bnvar-edge.bnvar-stand-in")).to_have_count(stand_ins)
     expect(viewer.locator(".bnvar-legend")).to_contain_text(f"Trusted ({table.trusted.sum()})")
     share = assessment.false_share(table.probability[table.probability > 0.1].min())
@@ -120,7 +132,7 @@ def test_in_notebook_7_the_right_click_runs_the_dashboard_once(server, asia, ens
         notebook = driving.Screen(opened.value)
         assessment = bnvar.assess(server.folder / "three.sav", seed=0)
         expect(notebook.page.locator(".bnvar-headline")).to_have_text(assessment.headline)
-        assert notebook.edges() == above(assessment.ensemble)
+        eventually(notebook.edges, above(assessment.ensemble))
         assert "/notebooks/three.ipynb" in notebook.page.url
         assert tree.evaluate("Object.keys(localStorage).filter((key) => key.startsWith('bnvar:'))") == []
 
