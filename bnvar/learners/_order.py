@@ -28,20 +28,20 @@ class OrderSearch(ScoreBased):
 
     Parameters
     ----------
-    score
-        What is maximised. Every score that suits the table will do.
-    prior_size
-        The imaginary sample size of `bdeu`, `bds` and `bge`.
-    penalty
+    score : str
+        "bic", "aic" or "dg"; on discrete tables also "bdeu", "k2" or "bds"; on continuous ones also "bge".
+    prior_size : float
+        The imaginary sample size of "bdeu", "bds" and "bge".
+    penalty : float, optional
         Multiplies the cost of a parameter. By default 2 on a continuous table, and 1 on the others.
-    restarts
+    restarts : int
         How many times to move about 2 ln p of the p nodes to random places in the best order, and go on.
-    max_parents
+    max_parents : int, optional
         The most parents that a node may have.
-    required, forbidden
-        Arcs (from, to) that every graph has, or that none has.
-    tiers
-        Lists of nodes, the earliest first. No arc runs from a later tier to an earlier one.
+    required, forbidden : list of pairs
+        Arcs (from, to) that every graph has, and that none has.
+    tiers : list of lists
+        The earliest first. No arc runs from a later tier to an earlier one.
 
     Examples
     --------

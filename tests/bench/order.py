@@ -38,8 +38,9 @@ def beside_flop(table, truth):
 
     data, cells, learner = bnvar.Dataset(table), table.to_numpy(), OrderSearch(penalty=2, restarts=5)
     wrong, marks = wrong_edges(data, learner, truth), []
-    ours = seconds(lambda: bnvar.learn(data, learner), 1)
-    theirs = seconds(lambda: marks.append(flop(cells, 2.0, restarts=5)), 1)
+    repeats = 3 if table.shape[1] < 100 else 1
+    ours = seconds(lambda: bnvar.learn(data, learner), repeats)
+    theirs = seconds(lambda: marks.append(flop(cells, 2.0, restarts=5)), repeats)
     found = {frozenset(table.columns[ends]) for ends in np.argwhere(marks[0])}
     return 1e3 * ours, 1e3 * theirs, theirs / ours, wrong, len(found ^ skeleton(truth))
 

@@ -17,7 +17,7 @@ NETWORKS = {
     "mixed": ["mixed asia", "mixed sachs", "mixed water", "mixed hepar2", "mixed win95pts"],
 }
 ROWS, SEEDS = (200, 1000, 5000), range(3)
-PENALTIES, RESTARTS = (0.75, 1, 1.5, 2, 3), (0, 1, 3, 5, 20)
+PENALTIES, RESTARTS = (0.75, 1, 1.5, 2, 3), (0, 1, 5, 20)
 
 
 @functools.cache
@@ -45,23 +45,27 @@ def outcome(kind, learner, resampled):
     return np.array([np.sum([one(*table(*case, seed), seed) for seed in SEEDS], axis=0) for case in cases])
 
 
-def share(kind, learner, resampled=False, score="bic"):
-    """Of plain hill climbing's wrong edges: the mean over the networks, each with all its tables."""
+def shares(kind, learner, resampled=False):
+    """Of plain hill climbing's wrong edges, for each network with all its tables."""
     own, plain = (
         outcome(kind, each, resampled)[:, 0].reshape(-1, len(ROWS)).sum(axis=1)
-        for each in (learner, HillClimb(score=score))
+        for each in (learner, HillClimb())
     )
-    return f"{np.mean(own / plain):.2f}"
+    return own / plain
+
+
+def share(*case):
+    return f"{shares(*case).mean():.2f}"
 
 
 def main():
     header("Table", "Learned from", *(f"`penalty` {penalty:g}" for penalty in PENALTIES))
-    for kind, resampled in itertools.product(NETWORKS, (False, True)):
-        shares = (share(kind, OrderSearch(penalty=penalty), resampled) for penalty in PENALTIES)
-        row(kind, "a resample" if resampled else "the table", *shares)
+    for kind, resampled in [*itertools.product(("discrete", "continuous"), (False, True)), ("mixed", False)]:
+        cells = (share(kind, OrderSearch(penalty=penalty), resampled) for penalty in PENALTIES)
+        row(kind, "a resample" if resampled else "the table", *cells)
     print()
     header("Table", *(f"`restarts` {restarts}" for restarts in RESTARTS))
-    for kind in NETWORKS:
+    for kind in ("discrete", "continuous"):
         learners = [OrderSearch(restarts=restarts) for restarts in RESTARTS]
         times = [outcome(kind, learner, False)[:, 1].sum() for learner in learners]
         row(
@@ -72,14 +76,12 @@ def main():
             ),
         )
     print()
-    header("Table", "Score", "`order`, `penalty` 1", "`order`, 2", "`hc`, 2")
-    for kind, score in [("discrete", "bdeu"), ("continuous", "bge"), ("continuous", "bic"), ("mixed", "dg")]:
-        learners = [
-            OrderSearch(score=score, penalty=1),
-            OrderSearch(score=score, penalty=2),
-            HillClimb(score=score, penalty=2),
-        ]
-        row(kind, f"`{score}`", *(share(kind, learner, score=score) for learner in learners))
+    header("Table", "`hc` with `penalty` 2")
+    row("continuous", share("continuous", HillClimb(penalty=2)))
+    print()
+    header("Discrete network", "Share")
+    for network, one in zip(NETWORKS["discrete"], shares("discrete", OrderSearch()), strict=True):
+        row(network, one)
 
 
 if __name__ == "__main__":
