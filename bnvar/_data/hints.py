@@ -19,27 +19,8 @@ _PERSON = re.compile(
     re.IGNORECASE,
 )
 _NINES = [float("9" * digits + last) for digits in range(1, 9) for last in "6789"]
-_CODES = np.array(
-    [
-        *_NINES,
-        *np.negative(_NINES),
-        77,
-        88,
-        777,
-        888,
-        8888,
-        -66,
-        -77,
-        -88,
-        -999.9,
-        999.9,
-        -99.9,
-        99.9,
-        -999.25,
-        -99.99,
-        -999.99,
-    ]
-)
+_OTHERS = [77, 88, 777, 888, 8888, -66, -77, -88, 99.9, 999.9, -99.9, -99.99, -999.9, -999.99, -999.25]
+_CODES = np.array([*_NINES, *np.negative(_NINES), *_OTHERS])
 _SMALL_CODES = np.array([8, 9, -1, -2, -7, -8, -9])
 _ANY_CODE = frozenset([*_CODES, *_SMALL_CODES])
 _COLUMNS, _ROWS = 15, 20_000  # examined, at most
@@ -76,9 +57,12 @@ def about_codes(columns: list[Column]) -> list[str]:
     if not found:
         return []
     codes = sorted({int(code) if code % 1 == 0 else code for some in found.values() for code in some})
+    spared = [c.values for c in columns if c.values is not None and c.label not in found]
+    elsewhere = any(pd.Series(values).isin(codes).any() for values in spared)  # where it is a true value
+    option = dict.fromkeys(list(found)[:8], codes) if elsewhere else codes
     return [
         f"In {listing(found, most=4)}, {listing(codes)} {'lie' if codes[1:] else 'lies'} far from the other "
-        f'values, and may stand for "no answer". If so, say missing_codes={codes}.'
+        f'values, and may stand for "no answer". If so, say missing_codes={option}.'
     ]
 
 

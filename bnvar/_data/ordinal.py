@@ -7,8 +7,8 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from bnvar._data.bins import is_cut
 from bnvar._data.column import Column
-from bnvar._data.interpreting import is_cut
 from bnvar._data.options import Options
 from bnvar._data.wordings import in_order
 from bnvar._errors import DataError, listing

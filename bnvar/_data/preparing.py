@@ -9,11 +9,12 @@ import pandas as pd
 
 from bnvar._data import cleaning, hints, numerals, series
 from bnvar._data.adjusting import adjust
+from bnvar._data.bins import cut
 from bnvar._data.collinearity import compositions, refuse_same_ranks
 from bnvar._data.column import UNDECLARED, Column
 from bnvar._data.design import Design
 from bnvar._data.groups import FEW_PEOPLE, Groups
-from bnvar._data.interpreting import Cells, cut, interpret, is_nameless, settle_ticks
+from bnvar._data.interpreting import Cells, interpret, is_nameless, settle_ticks
 from bnvar._data.options import Options
 from bnvar._data.ordinal import mark_ordinal, mark_scale_items, take_as_ordinal
 from bnvar._data.reading import Raw, require_size
@@ -88,10 +89,8 @@ class Preparation:
         shared = evident.pop() if len(evident) == 1 else None
         for label in self.labels:
             if label in cells:
-                own, kind = (
-                    cells.pop(label),
-                    "discrete" if label == options.cluster is not None else asked.get(label),
-                )
+                own = cells.pop(label)
+                kind = "discrete" if label in roles and label == options.cluster else asked.get(label)
                 settle_ticks(own, kind, options.decimal, shared, self.notes)
                 mark, wanted = marks.get(label) or options.decimal or shared, label in options.named
                 column = interpret(own, kind, mark, self.notes, wanted=wanted)

@@ -40,6 +40,8 @@ def read(source: Any, options: Options) -> Raw:
         raw = _read_file(path if path.exists() else Path(os.path.expanduser(path)), options)  # noqa: PTH111
     else:
         raw = Raw(_as_frame(source, options.transpose))
+    if indexed := [v for v in raw.table.index.names if v in options.roles and v not in raw.table.columns]:
+        raw.table = raw.table.reset_index(indexed)
     if options.transpose:
         raw.cases, raw.declared = raw.table.columns.tolist(), {}
         require_size(len(raw.cases) - 1, len(raw.table) - len(options.drop))

@@ -25,6 +25,11 @@ ITEMS, VISITS = five_point(TABLE), visits(0)
         (blanked(TABLE, 0.03).fillna(-999), "missing_codes=[-999]", {"missing_codes": [-999]}),
         (blanked(ITEMS[["v0", "v1"]], 0.05).fillna(9), "missing_codes=[9]", {"missing_codes": [9]}),
         (blanked(np.exp(TABLE), 0.05).fillna(-1), "missing_codes=[-1]", {"missing_codes": [-1]}),
+        (
+            ITEMS.assign(v0=ITEMS.v0.replace(5, 99), kg=np.arange(200) % 60 + 55),
+            "={'v0': [99]}",
+            {"missing_codes": {"v0": [99]}},
+        ),
         (VISITS, "cluster='person'", {"cluster": "person"}),
         (
             VISITS.rename(columns={"person": "x"}).sample(frac=1, random_state=0),

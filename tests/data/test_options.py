@@ -118,6 +118,11 @@ def test_lags_follow_the_times_and_not_the_rows(times):
     assert frame["v1 (t-2)"].tolist() == table.v1[:-2].tolist()
 
 
+def test_people_and_times_may_stand_in_the_index():
+    table, options = visits(0).assign(t=list(range(8)) * 50), {"cluster": "person", "time": "t"}
+    assert Dataset(table.set_index(["person", "t"]), **options).frame.equals(Dataset(table, **options).frame)
+
+
 def test_a_past_is_ones_own_and_a_gap_does_not_shift_it():
     table = visits(0, people=12, each=5).assign(t=list(range(5)) * 12)
     table.loc[7, "v0"] = np.nan
