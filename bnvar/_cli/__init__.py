@@ -6,13 +6,14 @@ import typer
 
 from bnvar._cli.app import app
 from bnvar._cli.assess import assess
+from bnvar._cli.compile import compile
 from bnvar._cli.notebooks import notebooks
 from bnvar._cli.report import report
 from bnvar._cli.run import run
 from bnvar._version import __version__
 
 main = typer.Typer(name="bnvar", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (assess, run, report, app, notebooks):
+for command in (assess, run, report, app, notebooks, compile):
     main.command()(command)
 
 

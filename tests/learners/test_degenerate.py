@@ -48,9 +48,15 @@ def test_measurements_may_be_the_parents_of_an_outcome(kind, patients):
         assert set(bnvar.learn(patients, kind(score="dg", required=[("age", "dead")])).edges) == wanted
 
 
-def test_the_parametric_bootstrap_and_a_saved_file_keep_such_arcs(patients, tmp_path):
+def test_the_parametric_bootstrap_draws_from_a_conditional_gaussian_network_whatever_the_score(patients):
     learner = HillClimb(score="dg", tiers=TIERS)
     found = bnvar.bootstrap(patients, learner, replicates=20, resampling="parametric", seed=0)
+    assert found.probability([("dose", "dead"), ("age", "dead")]) == 1
+
+
+def test_a_saved_file_keeps_such_arcs(patients, tmp_path):
+    learner = HillClimb(score="dg", tiers=TIERS)
+    found = bnvar.bootstrap(patients, learner, replicates=20, seed=0)
     found.save(tmp_path / "run.bnvar")
     assert set(bnvar.load(tmp_path / "run.bnvar").consensus().edges) == {("dose", "dead"), ("age", "dead")}
 

@@ -1,0 +1,112 @@
+"""Compiling in other ways, and keeping the result. Each test starts new interpreters."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import bnvar
+
+KERNELS, ROOT = Path(bnvar.__file__).parent / "_kernels", Path(__file__).parents[2]
+
+
+def python(*arguments, cwd=ROOT, **settings):
+    """Numba's default places for a cache are named, so that no setting of the caller's has a say."""
+    places = "UserProvidedCacheLocator,InTreeCacheLocator,UserWideCacheLocator"
+    own = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    own |= {"NUMBA_CACHE_LOCATOR_CLASSES": places} | {name: str(value) for name, value in settings.items()}
+    return subprocess.run([sys.executable, *arguments], cwd=cwd, env=own, capture_output=True, text=True)
+
+
+_COMPILE_ALL = """
+import importlib, pkgutil
+from numba.core.caching import NullCache
+from bnvar import _kernels
+from bnvar._cli import main
+assert not main(["compile"], standalone_mode=False)
+for module in pkgutil.walk_packages(_kernels.__path__, "bnvar._kernels."):
+    for name, one in vars(importlib.import_module(module.name)).items():
+        if hasattr(one, "signatures") and not isinstance(one._cache, NullCache):
+            assert one.signatures, f"bnvar compile leaves out {module.name}.{name}"
+"""
+
+
+def passes(*tests, first="", **settings):
+    arguments = ["-qx", "-p", "no:cacheprovider", *(f"tests/learners/{test}" for test in tests)]
+    done = python("-c", f"{first}\nimport pytest\nraise SystemExit(pytest.main({arguments!r}))", **settings)
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+
+
+def test_the_command_compiles_every_kernel_and_none_reads_out_of_bounds(tmp_path):
+    """In one process, since code that is not optimised compiles sooner but cannot be kept."""
+    checked = {"NUMBA_BOUNDSCHECK": 1, "NUMBA_OPT": 0, "NUMBA_CACHE_DIR": tmp_path}
+    passes(
+        "test_searches.py::test_resamples_that_turn_constant_or_collinear_still_complete",
+        "test_mixed.py::test_scans_of_a_resample",
+        "test_mixed_test.py::test_more_levels_than_the_regressions_take",
+        "test_mixed_test.py::test_a_glance_at_some_rows_changes_no_verdict",
+        "test_criteria.py::test_scores_against_twin",
+        "test_criteria.py::test_tallied_and_remembered_tests_equal_those_counted_afresh[7]",
+        first=_COMPILE_ALL,
+        **checked,
+    )
+
+
+def test_a_processor_without_avx512_gives_the_same_answers(tmp_path):
+    """Only the hand-written loops differ by processor. These tests run each, alone and in its kernel."""
+    passes(
+        "test_vectors.py",
+        "test_kernels.py::test_correlations_against_numpy",
+        "test_criteria.py::test_tallied_and_remembered_tests_equal_those_counted_afresh",
+        "test_criteria.py::test_scores_against_twin[mixed-2-bic]",
+        NUMBA_CPU_NAME="generic",
+        NUMBA_CACHE_DIR=tmp_path,
+    )
+
+
+@pytest.fixture
+def installation(tmp_path):
+    """The compiling and caching of bnvar, with one kernel whose helper is in another file."""
+    (folder := tmp_path / "bnvar/_kernels").mkdir(parents=True)
+    (folder.parent / "__init__.py").touch()
+    for name in ("__init__.py", "jit.py", "cache.py"):
+        shutil.copy(KERNELS / name, folder)
+    (folder / "inner.py").write_text("from .jit import helper\n@helper\ndef formula(x): return x + 1\n")
+    (folder / "outer.py").write_text(
+        "from .jit import kernel\nfrom .inner import formula\n@kernel\ndef answer(x): return formula(x)\n"
+    )
+    return folder
+
+
+def answer(installation, **settings):
+    """What the kernel gives for 1, and whether it was loaded."""
+    code = "from bnvar._kernels.outer import answer as f; print(f(1), bool(f.stats.cache_hits))"
+    done = python("-B", "-c", code, cwd=installation.parents[1], **settings)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def test_a_changed_helper_recompiles_the_kernels_that_use_it(installation):
+    assert [answer(installation) for _ in range(2)] == ["2 False", "2 True"]
+    (helper := installation / "inner.py").write_text(helper.read_text().replace("+ 1", "+ 2"))
+    assert [answer(installation) for _ in range(2)] == ["3 False", "3 True"]
+
+
+def test_an_emptied_cache_file_is_written_anew(installation):
+    answer(installation)
+    for suffix in ("nbi", "nbc"):
+        (path,) = installation.rglob(f"*.{suffix}")
+        path.write_bytes(b"")
+        assert [answer(installation) for _ in range(2)] == ["2 False", "2 True"]
+
+
+def test_with_nowhere_to_write_a_kernel_compiles_and_goes_on(installation):
+    """A file stands where each folder would be made, since permissions do not stop root."""
+    (blocked := installation / "__pycache__").touch()
+    homeless = {"HOME": blocked, "XDG_CACHE_HOME": blocked}
+    assert [answer(installation, **homeless) for _ in range(2)] == ["2 False", "2 False"]
+    done = python("-m", "bnvar", "compile", NUMBA_CACHE_LOCATOR_CLASSES="UserWideCacheLocator", **homeless)
+    assert (done.returncode, "Set NUMBA_CACHE_DIR" in done.stderr) == (1, True)
