@@ -6,13 +6,14 @@ import sys
 
 from llvmlite import binding
 
-from tests.bench import growth, learners, order, slider, studies
+from tests.bench import growth, lasso, learners, order, slider, studies
 
 SECTIONS = {
     "learners": learners.against_bnlearn,
     "avx2": learners.without_avx512,
     "order": order.order,
     "python": learners.against_python,
+    "lasso": lasso.against_qgraph,
     "slider": slider.slider,
     "growth": growth.growth,
     "memory": growth.memory,

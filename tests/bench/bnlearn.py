@@ -33,9 +33,12 @@ def rscript():
     if found := shutil.which("Rscript") or shutil.which(own):
         return found
     if not (installer := shutil.which("micromamba") or shutil.which("conda")):
-        sys.exit("The benchmark needs Rscript with bnlearn on PATH, or micromamba or conda to install them.")
+        sys.exit(
+            "The benchmark needs Rscript with bnlearn and qgraph, or micromamba or conda to install them."
+        )
     subprocess.run(
-        [installer, "create", "-qy", "-p", own.parents[1], "-c", "conda-forge", "r-bnlearn"], check=True
+        [installer, "create", "-qy", "-p", own.parents[1], "-c", "conda-forge", "r-bnlearn", "r-qgraph"],
+        check=True,
     )
     return own
 

@@ -42,7 +42,7 @@ def against_qgraph():
         took, version = subprocess.check_output(command, text=True, env=single).split()
         items, found = pd.read_csv(Path(folder, "items.csv")), pd.read_csv(Path(folder, "found.csv"))
         data = bnvar.Dataset(items, continuous=list(items))
-        bnvar.learn(data, learner)
+        bnvar.bootstrap(data, learner, replicates=2, progress=False).edges()
         began = time.process_time()
         bnvar.bootstrap(data, learner, replicates=400, seed=0, workers=1, progress=False).edges()
         ours, theirs = (time.process_time() - began) / 400, float(took) / REPLICATES
@@ -54,5 +54,5 @@ def against_qgraph():
         joined = np.array([[graph.has_edge(u, v) for v in items] for u in items])
         differing.append((joined != (weights != 0)).sum() // 2)
     header("EBIC lasso", "bnvar, ms", f"qgraph {version}, ms", "Ratio", "Resamples with the same edges")
-    same = f"{differing.count(0)} of {REPLICATES}; the rest differ in at most {max(differing)} of 300"
+    same = f"{differing.count(0)} of {REPLICATES}"
     row(f"bfi {len(items):,} × 25", 1e3 * ours, 1e3 * theirs, theirs / ours, same)
