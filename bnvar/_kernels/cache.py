@@ -16,7 +16,8 @@ from typing import Any
 
 from numba.core import caching, config
 
-_UNREADABLE = (OSError, EOFError, pickle.UnpicklingError)
+# An index names the classes of a kernel's arguments, and some other program's may not be there to import.
+_UNREADABLE = (OSError, EOFError, pickle.UnpicklingError, ImportError, AttributeError)
 
 
 @functools.cache

@@ -1,11 +1,13 @@
 """Compiling in other ways, and keeping the result. Each test starts new interpreters."""
 
 import os
+import pickle
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
 
 import bnvar
@@ -101,6 +103,13 @@ def test_an_emptied_cache_file_is_written_anew(installation):
         (path,) = installation.rglob(f"*.{suffix}")
         path.write_bytes(b"")
         assert [answer(installation) for _ in range(2)] == ["2 False", "2 True"]
+
+
+def test_an_index_that_names_a_class_of_another_program_is_written_anew(installation):
+    answer(installation)
+    (path,) = installation.rglob("*.nbi")
+    path.write_bytes(pickle.dumps(numba.__version__) + b"celsewhere\nState\n.")
+    assert [answer(installation) for _ in range(2)] == ["2 False", "2 True"]
 
 
 def test_with_nowhere_to_write_a_kernel_compiles_and_goes_on(installation):
