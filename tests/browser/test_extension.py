@@ -113,7 +113,7 @@ def shows_the_groups(viewer, table, path):
     table = table.assign(batch=["one", "two"] * 75, lacZ=-table.lacZ)
     groups = bnvar.compare_groups(table, "batch", permutations=19, seed=0)
     groups.save(path)
-    viewer.get_by_label("Show").select_option("batch: two (75 rows)")
+    viewer.get_by_role("combobox").select_option("batch: two (75 rows)")
     expect(viewer.get_by_label("Threshold")).to_be_hidden()
     drawn = driving.edges_in(viewer)
     assert set(drawn) == set(map(frozenset, groups.graph("two").edges))

@@ -158,7 +158,7 @@ def test_a_saved_file_opens_without_a_kernel(lab, asia, ensemble):
     eventually(lambda: driving.edges_in(viewer), above(ensemble, 0.9))
 
     listed(lab, "both.bnvar").dblclick()
-    viewer.get_by_label("Show").select_option("pc")
+    viewer.get_by_role("combobox").select_option("pc")
     eventually(lambda: driving.edges_in(viewer), above(comparison["pc"]))
     assert "<img src=x>" in viewer.locator(".bnvar-node").all_text_contents()
 
