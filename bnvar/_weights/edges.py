@@ -69,8 +69,8 @@ class Edges:
 
     def raw_weights(self, resample: Resample) -> np.ndarray:
         """An unsigned strength may be below zero here."""
-        if own := getattr(self.learner, "_weights", None):
-            return own(resample)[self.ends]
+        if isinstance(self.learner, GraphicalLasso | PartialCorrelation | Correlation):
+            return self.learner._weights(resample)[self.ends]
         return dependence(resample, *self.ends, self.given)
 
     def weights(self, resample: Resample) -> np.ndarray:

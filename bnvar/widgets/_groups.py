@@ -31,7 +31,7 @@ from bnvar.widgets._view import View
 from bnvar.widgets._worker import Task
 
 _PERMUTATIONS = (99, 199, 499, 999, 1_999, 4_999, 9_999)
-_MOST_ROWS = 100
+_MOST_ROWS, _FEWEST_PEOPLE = 100, 5
 
 
 class _Plan(NamedTuple):
@@ -165,7 +165,7 @@ class Groups(View):
             self._offered, values = dataset, candidates(dataset)
             self._choices = {
                 "by": [label for label, n in values.items() if 2 <= n <= MOST_GROUPS],
-                "paired": [label for label, n in values.items() if MOST_GROUPS // 4 <= n < len(dataset)],
+                "paired": [label for label, n in values.items() if _FEWEST_PEOPLE <= n < len(dataset)],
             }
         for (option, menu), nothing in zip(self._menus.items(), ("Choose…", "Not paired"), strict=True):
             wanted = self._wanted[option]

@@ -25,6 +25,8 @@ from bnvar.widgets._print import PrintChoices
 from bnvar.widgets._state import State
 from bnvar.widgets._view import View
 
+_BY_WEIGHT = "Thick edges are strong in the whole table. Hover, click or drag."
+
 
 class NetworkPicture(Scripted):
     """A scene, whose edges are picked into the state and whose nodes are dragged in its layout."""
@@ -166,6 +168,7 @@ class Network(View):
         self._number.value = state.replicate if single else self._number.value
         self._print.offer()
         weighted = self._print.weighted
+        self.children[0].value = _parts.heading(self._title, _BY_WEIGHT if weighted else self._guide)
         _parts.show(self._level, self._print.threshold is not None if weighted else not single)
         _parts.show(self._number, single and not weighted)
         _parts.show(self._single, not weighted)

@@ -61,10 +61,9 @@ class PrintChoices:
             ),
             view._button("Weights (CSV)", self._download_weights, "The weights with their intervals"),
         ]
-        downloads = _parts.classed(_parts.tools(*figures, *self._of_weights), "tight")
-        self.row = _parts.classed(
-            _parts.tools(self.edges, self.colours, self.rows, self.hide, self.width, downloads), "print"
-        )
+        choices = _parts.tools(self.edges, self.colours, self.rows, self.hide)
+        downloads = _parts.classed(_parts.tools(self.width, *figures, *self._of_weights), "tight")
+        self.row = _parts.classed(w.VBox([choices, downloads]), "view", "print")
         self.toggle = w.ToggleButton(description="For print", tooltip="Weights, colours, rows and size")
         view._when(self.toggle, partial(_parts.show, self.row))
         _parts.show(self.row, False)

@@ -122,3 +122,14 @@ def test_a_loaded_ensemble_needs_its_table(tmp_path):
         assert loaded.weights(data=-table[:50]).weight.max() > 0
     with pytest.raises(bnvar.DataError, match="lacks the columns 'v2'"):
         loaded.centrality(data=table[["v0", "v1"]])
+
+
+def test_a_lasso_has_its_own_edges_and_weights():
+    from sklearn.covariance import graphical_lasso
+
+    table = chain(200, 5)
+    precision = graphical_lasso(table.corr().to_numpy(), 0.1, tol=1e-6)[1]
+    partial = -precision / np.sqrt(np.outer(precision.diagonal(), precision.diagonal())) + np.eye(5)
+    ensemble = run(table, bnvar.learners.GraphicalLasso(penalty=0.1), replicates=1)
+    found = nx.from_pandas_edgelist(ensemble.weights(resamples=39), edge_attr="weight")
+    np.testing.assert_allclose(nx.to_numpy_array(found, list(table)), partial, atol=2e-3)

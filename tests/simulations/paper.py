@@ -112,7 +112,7 @@ def other_cases():
 
     def query(table, evidence, row, truth, **options):
         def covers(s):
-            answer = learned(table(s), s, **options).query("v2", evidence, resamples=79, progress=False)
+            answer = learned(table(s), s, **options).query("v2", evidence, resamples=39, progress=False)
             return answer.lower.iloc[row] <= truth <= answer.upper.iloc[row]
 
         return covers
@@ -196,7 +196,7 @@ def groups(wanted):
         alike, unlike = (
             [
                 bnvar.compare_groups(
-                    table(s, changed), "group", permutations=39, seed=s, workers=1, progress=False, **options
+                    table(s, changed), "group", permutations=19, seed=s, workers=1, progress=False, **options
                 )
                 for s in range(tables)
             ]

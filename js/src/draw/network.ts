@@ -66,7 +66,7 @@ export class NetworkDrawing {
     const weighted = Boolean(scene.edges.width);
     this.colourNodes(scene.groups?.of ?? []);
     for (const [i, name] of (scene.groups?.names ?? []).entries()) {
-      const swatch = element("span", "bnvar-swatch");
+      const swatch = element("span", "bnvar-group-key");
       swatch.style.setProperty("--bnvar-group", `var(--bnvar-series-${i})`);
       keys.push(element("span", "bnvar-key", swatch, name));
     }
