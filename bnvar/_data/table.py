@@ -188,7 +188,9 @@ class Table:
             cells = self.values[:, place]
             if design.spent or label in design.ranked:  # their last digits depend on the processor
                 cells = (cells / np.nanmax(np.abs(cells))).round(6) + 0.0
-            digest.update(np.where(np.isnan(cells), np.inf, cells).astype("<f8").tobytes())
+            if self.has_gaps:  # NaN has many spellings
+                cells = np.where(np.isnan(cells), np.inf, cells)
+            digest.update(cells.astype("<f8").tobytes())
         if design.polychoric or design.past or design.spent:
             digest.update(
                 repr((design.polychoric, sorted(map(sort_key, design.past)), design.spent)).encode()

@@ -32,6 +32,8 @@ class Progress:
 
     def show(self, label: str, done: int, total: int | None = None) -> None:
         """A call with stages gives each its own `total`."""
+        if self._bar.disable:
+            return
         if total is not None and (total != self._bar.total or done < self._bar.n):
             self._bar.total, self._bar.n, self._bar.last_print_n = total, 0, 0
         self._bar.set_description("Compiling, once" if compiling() else label, False)

@@ -94,9 +94,9 @@ class Knowledge:
         return bool(self.required or self.forbidden or self.tiers or self.continuous or self.past)
 
     def allows(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
-        allowed = (
-            (u != v) & ~np.isin(u * self.n + v, self.forbidden) & ~np.isin(v * self.n + u, self.required)
-        )
+        allowed = u != v
+        if self.forbidden:
+            allowed &= ~np.isin(u * self.n + v, self.forbidden)
         if self.tiers:
             tier = np.array(self.tiers)
             allowed &= (tier[u] <= tier[v]) | (tier[v] < 0)
@@ -105,13 +105,17 @@ class Knowledge:
             allowed &= continuous[v] | ~continuous[u]
         if self.past:
             allowed &= ~np.isin(v, self.past)
-        return allowed | np.isin(u * self.n + v, self.required)  # an undirected edge requires both arcs
+        if self.required:  # an undirected edge requires both its arcs
+            allowed &= ~np.isin(v * self.n + u, self.required)
+            allowed |= np.isin(u * self.n + v, self.required)
+        return allowed
 
     @cached_property
     def shared_matrices(self) -> tuple[np.ndarray, np.ndarray]:
         """As `matrices`, in the table's order, and not to be changed."""
-        u, v = np.ogrid[: self.n, : self.n]
-        return self.allows(u, v), np.isin(u * self.n + v, self.required)
+        nodes, required = np.arange(self.n), np.zeros((self.n, self.n), bool)
+        required.put(self.required, True)
+        return self.allows(nodes[:, None], nodes), required
 
     def matrices(self, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The allowed and the required arcs, as boolean matrices that are the caller's to change.
