@@ -10,7 +10,7 @@ export default {
     Object.assign(input, {
       type: "file",
       hidden: true,
-      accept: ".csv,.tsv,.txt,.gz,.xlsx,.xlsm,.xls,.ods,.parquet,.sav,.dta,.bnvar",
+      accept: ".csv,.tsv,.txt,.gz,.xlsx,.xlsm,.xls,.ods,.parquet,.sav,.zsav,.dta,.bnvar",
     });
     const button = element("button", "jupyter-button bnvar-primary", "Upload a table…");
     button.title = "A table, or a .bnvar file";
