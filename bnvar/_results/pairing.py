@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 import numpy as np
+import pandas as pd
 
 from bnvar._data.table import Table
 from bnvar._edges.contents import Contents
@@ -25,7 +26,8 @@ def same_rows(first: Contents, second: Contents) -> bool:
     one, other = (c.source.table if c.source else None for c in (first, second))
     if one is None or other is None or len(one) != len(other):
         return False
-    alike = [_recoded(_column(one, node), _column(other, node)) for node in first.pairs.nodes]
+    columns = ((_column(one, node), _column(other, node)) for node in first.pairs.nodes)
+    alike = [_recoded(a, b) or _adjusted(a, b) for a, b in columns]
     return 2 * sum(alike) > len(alike)
 
 
@@ -47,3 +49,10 @@ def _recoded(a: np.ndarray, b: np.ndarray) -> bool:
     if coarse.dtype.kind == "u":  # each level is one stretch of the line
         return int(np.count_nonzero(changes)) < len(np.unique(coarse))
     return not (changes < 0).any() or not (changes > 0).any()
+
+
+def _adjusted(a: np.ndarray, b: np.ndarray) -> bool:
+    """Whether two measurements agree row by row far beyond chance, as one does with its residuals."""
+    if a.dtype.kind != "f" or b.dtype.kind != "f":
+        return False
+    return bool(pd.Series(a).rank().corr(pd.Series(b).rank()) > max(0.5, 5 / np.sqrt(len(a))))

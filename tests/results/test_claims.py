@@ -42,6 +42,7 @@ def test_a_difference_between_other_people_is_no_test(rows, paired, tmp_path):
     [
         lambda t: bnvar.Dataset(t, bins=3),
         np.exp,
+        lambda t: t - t.groupby(t.a > 0).transform("mean"),
         lambda t: t.apply(lambda c: pd.qcut(c, 3, ["lo", "mid", "hi"]).astype(str)),
     ],
 )
