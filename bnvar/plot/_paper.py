@@ -42,9 +42,9 @@ def weighted_network(
     ----------
     result : Ensemble or Assessment
         The result of `bnvar.bootstrap` or `bnvar.assess`.
-    threshold, data
+    threshold, data : optional
         As in its `weights`.
-    node_groups, positions, tiers, hide_isolated, size_cm
+    node_groups, positions, tiers, hide_isolated, size_cm : optional
         As in `network`.
     ax : Axes, optional
         Where to draw. By default a new figure.
@@ -72,7 +72,7 @@ def weights(
     ----------
     result : Ensemble or Assessment
         The result of `bnvar.bootstrap` or `bnvar.assess`.
-    threshold, data
+    threshold, data : optional
         As in its `weights`.
     most : int
         How many of the strongest edges to show.
@@ -106,7 +106,7 @@ def centrality(
         The result of `bnvar.bootstrap` or `bnvar.assess`.
     indices : list of str
         Any of "strength", "expected_influence", "closeness" and "betweenness", one for each panel.
-    threshold, data
+    threshold, data : optional
         As in its `weights`.
     most : int
         How many of the most central nodes to show.
@@ -143,7 +143,7 @@ def groups(
     ----------
     result : GroupComparison
         The result of `bnvar.compare_groups`.
-    node_groups, positions, tiers, hide_isolated, size_cm
+    node_groups, positions, tiers, hide_isolated, size_cm : optional
         As in `network`. A node is isolated if it has no edge in any group.
     ax : Axes or list of Axes, optional
         One for each group, one for the difference, and one for the key. By default a new figure.

@@ -51,9 +51,9 @@ class Groups(View):
     ----------
     source : GroupComparison, table or view, optional
         A finished comparison; or a table or a dashboard, whose column of groups the user picks.
-    by, paired, permutations
+    by, paired, permutations : optional
         As in `bnvar.compare_groups`. Without `by`, nothing is computed until it is picked.
-    learner, seed
+    learner, seed : optional
         For a table. Beside a dashboard, they are the dashboard's.
     blocking : bool, optional
         Whether work is done before a call returns. By default it is, except in a live notebook.
