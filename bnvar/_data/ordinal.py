@@ -69,9 +69,11 @@ def mark_scale_items(columns: list[Column]) -> None:
         elif span := _range(column):
             ranges[i] = span
     for (low, high), count in Counter(ranges.values()).most_common():
-        if high - low < 3:
-            continue
         block = {i for i, span in ranges.items() if span == (low, high)}
+        numbered = sum(any(map(str.isdigit, str(columns[i].label))) for i in block)
+        # Any table may have several columns of four levels, so those must be numbered or be most of it.
+        if high - low < 3 or (high - low == 3 and 2 * numbered <= count and 3 * count < 2 * len(columns)):
+            continue
         within = [
             i
             for i, span in ranges.items()

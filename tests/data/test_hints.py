@@ -66,3 +66,6 @@ def test_categories_coded_as_numbers_are_no_scale():
     random = np.random.default_rng(0)
     coded = five_point(chain(1000, 6, r=0.7)).apply(lambda x: random.permutation(5)[x - 1])
     assert Dataset(coded).warnings == ()
+    for name in ("alarm", "insurance"):
+        table = bnvar.examples.sample(name, rows=1000, seed=0)
+        assert Dataset(table.apply(lambda x: x.cat.codes)).warnings == ()

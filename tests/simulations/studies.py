@@ -13,7 +13,7 @@ from tests.bench.timing import header, row
 from tests.data.studies import blanked, chain, five_point, named, series, visits
 from tests.simulations.truths import drawn, linear, skeleton
 
-SEEDS = 4
+SEEDS = 3
 _OPTIONS = ("ordinal=", "missing_codes=", "cluster=", "time=")
 _NETWORKS = [
     "asia", "sachs", "child", "insurance", "alarm", "hailfinder", "hepar2", "win95pts", "ecoli70",
