@@ -111,7 +111,8 @@ def about_rows(columns: list[Column]) -> list[str]:
                 "different values. Rows of one person or unit are no independent cases, and taken as such "
                 f"they give false edges. If that is so, say cluster={column.label!r}."
             ]
-    following = [label for label, x in scores.items() if _follows(x)]
+    runs = _runs(columns)
+    following = [label for label, x in scores.items() if _follows(x, runs[: len(x)])]
     if len(following) >= max(2, len(scores) / 3):
         return [
             f"In {listing(following, most=4)} each row is much like the one before, so the rows are no "
@@ -144,10 +145,23 @@ def _people(column: Column, others: list[np.ndarray]) -> int:
     return len(pd.Series(values).dropna().unique())
 
 
-def _follows(x: np.ndarray) -> bool:
-    """Neighbours differ less than rows ten apart. In a table that is only sorted, they differ as much."""
-    x = x[~np.isnan(x)]
-    steps = np.diff(x)
-    if len(x) < 40 or min((steps > 0).mean(), (steps < 0).mean()) < 0.02:
+def _runs(columns: list[Column]) -> np.ndarray:
+    """For each row, its group by the discrete columns that the table is sorted by."""
+    starts = np.zeros(_ROWS, bool)
+    for column in columns:
+        if isinstance(values := column.values, pd.Categorical):
+            changes = 1 + np.flatnonzero(np.diff(values.codes[:_ROWS]))
+            if len(changes) < len(values.categories):
+                starts[changes] = True
+    return starts.cumsum()
+
+
+def _follows(x: np.ndarray, runs: np.ndarray) -> bool:
+    """Neighbours differ less than rows five apart. In a table that is only sorted, they differ as much."""
+    x, runs = x[~np.isnan(x)], runs[~np.isnan(x)]
+    within = runs[5:] == runs[:-5]
+    near, far = (x[5:] - x[4:-1])[within], (x[5:] - x[:-5])[within]
+    if len(near) < 30 or min((near > 0).mean(), (near < 0).mean()) < 0.02:
         return False
-    return bool((steps**2).mean() < (1 - max(0.25, 4 / np.sqrt(len(x)))) * ((x[10:] - x[:-10]) ** 2).mean())
+    closer = np.sign(np.abs(far) - np.abs(near)).mean()  # a few leaps between unnamed groups hardly move this
+    return bool(closer > 0.17 and (near**2).mean() < (1 - max(0.25, 4 / np.sqrt(len(x)))) * (far**2).mean())

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn import datasets
 
 import bnvar
 from bnvar import Dataset
@@ -60,6 +61,12 @@ def test_reference_networks_raise_no_alarm(name):
     table = bnvar.examples.sample(name, rows=300, seed=0)
     for one in (table, table.sort_values(table.columns[0])):
         assert [note for note in Dataset(one).warnings if "constant" not in note] == []
+
+
+@pytest.mark.parametrize("name", ["iris", "wine"])
+def test_a_table_sorted_by_its_groups_is_no_series(name):
+    table = getattr(datasets, f"load_{name}")(as_frame=True).frame
+    assert Dataset(table).warnings == Dataset(table.drop(columns="target")).warnings == ()
 
 
 def test_categories_coded_as_numbers_are_no_scale():
