@@ -28,7 +28,7 @@ from bnvar._running.imitation import Imitation
 from bnvar._running.source import Source
 from bnvar._running.twins import Shuffles, TwinEnsembles, WholeTable
 from bnvar._stats.arrowheads import supported
-from bnvar._stats.calibration import Calibration, floor_for, tables_needed
+from bnvar._stats.calibration import FEWEST_TABLES, Calibration, floor_for, tables_needed
 from bnvar.learners import GraphicalLasso, PartialCorrelation
 
 FEWEST_ROWS = 20
@@ -74,7 +74,8 @@ def calibrating(
     [arcs] = yield from perform(WholeTable(finder, knowledge), table, 1, "The twin", *where)
     twin, each = Imitation.fitted(table, arcs), min(_TWIN_REPLICATES, len(ensemble))
     job = TwinEnsembles(run.learner, held.knowledge, run.job.resampling, run.job.sample_size, each, seed)
-    packed = yield from perform(job, twin, tables_needed(found, fdr), "Simulated tables", *where)
+    tables = tables_needed(found, fdr) if noise.pvalue <= fdr else FEWEST_TABLES  # then nothing is trusted
+    packed = yield from perform(job, twin, tables, "Simulated tables", *where)
     truth, markov = (
         Graphs.of(held.pairs.n, [arcs]),
         isinstance(run.learner, GraphicalLasso | PartialCorrelation),

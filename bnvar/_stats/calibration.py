@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_FEWEST_TABLES = 12
+FEWEST_TABLES = 12
 _ROUNDING = 1e-9
 
 
@@ -43,7 +43,7 @@ class Calibration(NamedTuple):
 def tables_needed(found: np.ndarray, fdr: float) -> int:
     """No q is below 1 / (K · edges), so the fewer the firm edges, the more tables it takes to trust them."""
     firm = max(int((found >= 0.9).sum()), 1)
-    return max(min(math.ceil(15 / (fdr * firm)), math.ceil(2 / fdr)), _FEWEST_TABLES)
+    return max(min(math.ceil(15 / (fdr * firm)), math.ceil(2 / fdr)), FEWEST_TABLES)
 
 
 def floor_for(kind: str) -> float:
