@@ -29,9 +29,10 @@ def drawn(lab):
     return lab.python("[view._repr_mimebundle_()['image/png'] for view in (dashboard, lab)]")
 
 
-def read(lab, name):
+def read(lab, name, opened):
+    """The pictures that a reader sees, who has `opened` so many notebooks before."""
     lab.command("docmanager:open", path=name)
-    notebook = lab.page.locator(".jp-NotebookPanel:visible")
+    notebook = lab.page.locator(".jp-NotebookPanel").nth(opened)
     images = notebook.locator(".jp-OutputArea img:visible")
     expect(images).to_have_count(2)
     expect(notebook.get_by_text(NOTICE)).to_have_count(2)
@@ -83,13 +84,13 @@ def test_after_a_restart_every_reader_sees_the_last_picture(chrome, shared, exte
     shutil.copy(path, path.with_name(f"own-{extension}.ipynb"))
     with driving.jupyterlab(chrome, home) as server, server.tab(1280, 1500) as lab:
         assert lab.page.evaluate("jupyterapp.listPlugins().some(id => id.startsWith('bnvar'))") == extension
-        assert (read(lab, f"foreign-{extension}.ipynb"), trusted(lab)) == (last, False)
-        assert (read(lab, f"own-{extension}.ipynb"), trusted(lab)) == (last, True)
+        assert (read(lab, f"foreign-{extension}.ipynb", 0), trusted(lab)) == (last, False)
+        assert (read(lab, f"own-{extension}.ipynb", 1), trusted(lab)) == (last, True)
         if extension:
             lab.open(f"own-{extension}.ipynb")
             lab.command("notebook:run-all-cells")
             lab.finished()
-            expect(lab.page.locator(".jp-NotebookPanel:visible").get_by_text(NOTICE)).to_have_count(0)
+            expect(lab.page.locator(".jp-NotebookPanel").last.get_by_text(NOTICE)).to_have_count(0)
         assert lab.errors == []
 
 
