@@ -40,7 +40,7 @@ def test_the_quick_start_is_assessed_and_follows_both_sliders_and_a_picked_cell(
     assert lab.python("len(comparison)") == 8
     expect(lab.root.locator(".bnvar-headline")).to_have_text(found.headline)
     network = lab.view("network")
-    expect(network.locator(".bnvar-edge.bnvar-probable")).to_have_count(found.edges().trusted.sum())
+    expect(network.locator(".bnvar-edge.bnvar-probable")).to_have_count(int(found.edges().trusted.sum()))
     expect(network.locator(".bnvar-share")).to_contain_text("% false")
     assert bnvar.load(lab.download("Assessment (.bnvar)")).edges().equals(found.edges())
     lab.press("Copy call")
