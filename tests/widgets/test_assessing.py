@@ -53,7 +53,8 @@ def test_recommended_is_assess_and_every_tab_shows_it(table, found):
     one_way = [arc for arc in found.graph().edges if arc[::-1] not in found.graph().edges]
     assert np.count_nonzero(scene.edges["arrow"]) == len(one_way)
     dashboard.threshold = 0.89
-    assert f"≈ {percent(found.false_share(0.9))} false<" in shown(dashboard)
+    least_shown = found.edges().query("probability > 0.89").probability.min()
+    assert f"≈ {percent(found.false_share(least_shown))} false<" in shown(dashboard)
     dashboard.threshold = 0.1
     assert "false, or more" in shown(dashboard)
     for dashboard.tab, sentence in (("calibration", found.methods), ("enough", found.replication.conclusion)):
