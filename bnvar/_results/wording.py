@@ -11,6 +11,7 @@ from bnvar._edges.errors import settled
 from bnvar._results.findings import Findings, threshold_of
 from bnvar._results.verdicts import Verdicts
 from bnvar._stats.arrowheads import WRONG_ONE_IN
+from bnvar.learners import OrderSearch
 
 MEANING = (
     "A trusted edge is a dependence that no other column explains. It need not be a cause: something that "
@@ -45,8 +46,7 @@ def headline(findings: Findings, verdicts: Verdicts) -> str:
 def details(held: Contents, findings: Findings, verdicts: Verdicts) -> list[str]:
     chosen = choices(held.settings._record if held.settings else None)
     if not (verdicts.trusted & ~verdicts.required).any():
-        advice = "That does not show that the columns are independent: more rows may reveal weaker edges."
-        return [*_stand_ins(held, verdicts), advice, *chosen]
+        return [*_stand_ins(held, verdicts), _advice(held, findings), *chosen]
     threshold = threshold_of(findings.calibration, findings.noise, findings.fdr)
     least = "all" if threshold == 1 else f"at least {int(100 * threshold + 1e-9)}% of the"
     return [
@@ -57,6 +57,23 @@ def details(held: Contents, findings: Findings, verdicts: Verdicts) -> list[str]
         *chosen,
         MEANING,
     ]
+
+
+def _advice(held: Contents, findings: Findings) -> str:
+    """Where no edge is trusted."""
+    calibration = findings.calibration
+    if findings.noise.pvalue > findings.fdr or (best := calibration.q(calibration.found).min(initial=1)) == 1:
+        return "That does not show that the columns are independent: more rows may reveal weaker edges."
+    said = f"Even among the most probable edges, an estimated {percent(best)} are false."
+    if (
+        held.settings
+        and isinstance(held.settings.learner, OrderSearch)
+        and held.settings.resampling == "halves"
+    ):
+        return said
+    return (
+        f"{said} A learner can be steady and wrong: the search over orders, on halves, usually does better."
+    )
 
 
 def _stand_ins(held: Contents, verdicts: Verdicts) -> list[str]:

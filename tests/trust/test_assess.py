@@ -142,6 +142,7 @@ def test_a_steady_and_wrong_learner_earns_no_trust():
     )
     assert found.ensemble.probability([("a", "c"), ("c", "e")]) == 1
     assert not found.graph().edges and "more structure than noise" in found.headline
+    assert "steady and wrong" in found._repr_html_()
 
 
 def test_an_interrupt_in_the_simulations_keeps_the_replicates():
