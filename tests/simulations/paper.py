@@ -169,7 +169,7 @@ def group_cases():
 
     def reference(s, changed):
         a, b = (drawn("ecoli70", 200, 2 * s + g)[0] for g in (0, 1))
-        b.loc[: 50 * changed - 1, "yjbO"] = b.yjbO.to_numpy()[: 50 * changed][::-1]
+        b.loc[: 50 * changed - 1, "lacY"] = b.lacY.to_numpy()[: 50 * changed][::-1]
         return stacked(a, b)
 
     yield "200 and 200 rows", lambda s, changed: stacked(*two(s, changed)), {}
