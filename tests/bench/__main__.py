@@ -6,10 +6,11 @@ import sys
 
 from llvmlite import binding
 
-from tests.bench import growth, lasso, learners, order, slider, studies
+from tests.bench import growth, lasso, learners, order, slider, studies, trust
 
 SECTIONS = {
     "learners": learners.against_bnlearn,
+    "assess": trust.assessing,
     "avx2": learners.without_avx512,
     "order": order.order,
     "python": learners.against_python,
