@@ -36,7 +36,7 @@ def judged(held: Contents, truth: Graphs, edges: Graphs | None = None) -> Judged
 def settled(held: Contents, pairs: Pairs) -> np.ndarray:
     """Whether knowledge leaves each pair one direction only."""
     u, v = pairs.ends()
-    return held.knowledge.allows(u, v) != held.knowledge.allows(v, u)
+    return held.knowledge._allows(u, v) != held.knowledge._allows(v, u)
 
 
 def moral(dag: Graphs) -> Graphs:

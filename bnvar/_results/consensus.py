@@ -24,7 +24,7 @@ def consensus(pairs: Pairs, p: np.ndarray, direction: np.ndarray, knowledge: Kno
     nodes, (u, v) = pairs.nodes, pairs.ends()
     u, v, share = np.where(direction < 0.5, [v, u, 1 - direction], [u, v, direction])
     u, v = u.astype(np.int64), v.astype(np.int64)
-    forward, backward = knowledge.allows(u, v), knowledge.allows(v, u)
+    forward, backward = knowledge._allows(u, v), knowledge._allows(v, u)
     turned, forced = backward & ~forward, forward != backward
     u, v, share = np.where(turned, v, u), np.where(turned, u, v), np.where(turned, 1 - share, share)
     required = np.isin(u * pairs.n + v, knowledge.required)

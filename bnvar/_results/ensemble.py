@@ -219,7 +219,7 @@ class Ensemble(Report, Analyses, Usable):
 
 def _disobeyed(graphs: Graphs, pairs: Pairs, knowledge: Knowledge) -> tuple[str, ...]:
     """A warning if some graph has an arc that is ruled out. Of an undirected edge, one arc may be."""
-    if not knowledge.restricts_arcs:
+    if not knowledge._restricts_arcs:
         return ()
     (u, v), n = graphs.ends(), graphs.n
     both = np.isin(graphs.owners * n * n + v * n + u, graphs.owners * n * n + graphs.arcs)
@@ -227,7 +227,7 @@ def _disobeyed(graphs: Graphs, pairs: Pairs, knowledge: Knowledge) -> tuple[str,
         f"Graph {graphs.owners[i]} has the arc {pairs.nodes[u[i]]!r} → {pairs.nodes[v[i]]!r}, which the "
         "knowledge rules out. Such arcs count in the probabilities, but the consensus reverses them or "
         "leaves them out."
-        for i in np.flatnonzero(~(knowledge.allows(u, v) | both & knowledge.allows(v, u)))[:1]
+        for i in np.flatnonzero(~(knowledge._allows(u, v) | both & knowledge._allows(v, u)))[:1]
     )
 
 

@@ -47,7 +47,7 @@ def _of_graph(graph: nx.Graph, resample: Resample) -> np.ndarray:
 
 def obeying(arcs: np.ndarray, resample: Resample, knowledge: Knowledge) -> np.ndarray:
     """Without the arcs that are ruled out, with those that are required, and within the cap on parents."""
-    if not knowledge.restricts_arcs and knowledge.max_parents is None:
+    if not knowledge._restricts_arcs and knowledge.max_parents is None:
         return arcs
     allowed, required = knowledge.matrices(resample.order)
     added, arcs = required & ~arcs, arcs & allowed | required

@@ -16,7 +16,7 @@ def shut_out(columns: Columns, knowledge: Knowledge) -> list[str]:
         return []
     told = dataclasses.replace(knowledge._in_time(columns), continuous=())
     u, v = np.ix_(np.flatnonzero(columns.continuous), np.flatnonzero(~columns.continuous))
-    pairs = np.argwhere(told.allows(u, v) & ~told.allows(v, u))
+    pairs = np.argwhere(told._allows(u, v) & ~told._allows(v, u))
     if not len(pairs):
         return []
     parent, child = columns.labels[u[pairs[0, 0], 0]], columns.labels[v[0, pairs[0, 1]]]

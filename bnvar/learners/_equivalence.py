@@ -30,7 +30,7 @@ def directions(
 def loose_arcs(graphs: Graphs, knowledge: Knowledge) -> np.ndarray:
     """For each arc, whether it stands for an edge that its graph's equivalence class leaves undirected."""
     n, (u, v) = graphs.n, graphs.ends()
-    forced = ~knowledge.allows(v, u) if knowledge.restricts_arcs else np.zeros(len(u), bool)
+    forced = ~knowledge._allows(v, u) if knowledge._restricts_arcs else np.zeros(len(u), bool)
     others = np.empty(2 * np.diff(graphs.starts).max(initial=0), np.int64)
     scratch = Partial(
         np.zeros((n, n), np.uint8), np.empty(n + 2, np.int64), others, *np.zeros((2, n + 1), np.int64)

@@ -90,10 +90,10 @@ class Knowledge:
         return self.n if self.max_parents is None else min(self.max_parents, self.n)
 
     @property
-    def restricts_arcs(self) -> bool:
+    def _restricts_arcs(self) -> bool:
         return bool(self.required or self.forbidden or self.tiers or self.continuous or self.past)
 
-    def allows(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+    def _allows(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         allowed = u != v
         if self.forbidden:
             allowed &= ~np.isin(u * self.n + v, self.forbidden)
@@ -111,11 +111,11 @@ class Knowledge:
         return allowed
 
     @cached_property
-    def shared_matrices(self) -> tuple[np.ndarray, np.ndarray]:
+    def _shared_matrices(self) -> tuple[np.ndarray, np.ndarray]:
         """As `matrices`, in the table's order, and not to be changed."""
         nodes, required = np.arange(self.n), np.zeros((self.n, self.n), bool)
         required.put(self.required, True)
-        return self.allows(nodes[:, None], nodes), required
+        return self._allows(nodes[:, None], nodes), required
 
     def matrices(self, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The allowed and the required arcs, as boolean matrices that are the caller's to change.
@@ -125,8 +125,8 @@ class Knowledge:
         order : numpy.ndarray
             `resample.order`, which puts the rows and columns in the order of `resample.nodes`.
         """
-        allowed, required = self.shared_matrices
-        if not self.restricts_arcs:
+        allowed, required = self._shared_matrices
+        if not self._restricts_arcs:
             return allowed.copy(), required.copy()
         return allowed[np.ix_(order, order)], required[np.ix_(order, order)]
 

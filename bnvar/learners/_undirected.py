@@ -47,7 +47,7 @@ class ChowLiu(Undirected):
             weights = information(
                 criterion_for(replace(resample, order=np.arange(knowledge.n)), "likelihood")
             )
-        allowed, required = knowledge.shared_matrices
+        allowed, required = knowledge._shared_matrices
         if not knowledge.past:
             return spanning_forest(weights, resample.order, allowed, required)
         return spanning_forest(weights, resample.order, allowed | allowed.T, required | required.T)

@@ -85,8 +85,10 @@ def draw_key(ax: Axes, scenes: Sequence[Scene]) -> None:
 
 
 def _corners(scene: Scene) -> tuple[np.ndarray, np.ndarray]:
-    centres, sizes = scene.placed.layout.centres, scene.placed.layout.sizes
-    return (centres - sizes / 2).min(axis=0), (centres + sizes / 2).max(axis=0)
+    layout, edges = scene.placed.layout, scene.edges
+    lines = along(curves(layout, edges["source"], edges["target"], edges["bend"]))
+    points = np.vstack([layout.centres - layout.sizes / 2, layout.centres + layout.sizes / 2, *lines])
+    return points.min(axis=0), points.max(axis=0)
 
 
 def _by_probability(scene: Scene) -> bool:

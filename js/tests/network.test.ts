@@ -95,6 +95,17 @@ test("a dragged node follows the pointer, and new probabilities move neither it 
   expect(view()).toEqual(before);
 });
 
+test("an edge that bends past the border brings the view with it", () => {
+  const { drawing } = drawn();
+  drawing.show({ ...scene, edges: { ...scene.edges, bend: [-250, 0] } });
+  const [, y, scale] = view();
+  const [, start, , control] = find(".bnvar-line")
+    .getAttribute("d")
+    .match(/[-\d.]+/g)
+    .map(Number);
+  expect(y + (scale * (start + control)) / 2).toBeGreaterThan(0);
+});
+
 test("the picture is centred, and Fit undoes a pan", () => {
   drawn();
   const [x, y, scale] = view();

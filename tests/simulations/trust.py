@@ -46,7 +46,7 @@ def outcome(result, truth):
     counts["share"] = counts["false"] / max(len(found), 1)
     knowledge = contents(result.ensemble).knowledge
     arrows = pairs.parse("arrows", [(u, v) for u, v in graph.edges if not graph.has_edge(v, u)])
-    learned = knowledge.allows(*arrows.ends()[::-1])
+    learned = knowledge._allows(*arrows.ends()[::-1])
     in_truth = indicators.directions(pairs.truth(truth.subgraph(graph)), arrows, knowledge).toarray()[0][
         learned
     ]

@@ -1,6 +1,16 @@
 /** The network, as SVG. */
 import { at, clamp, element, shape } from "./dom";
-import { type Box, compares, describe, KINDS, kindOf, probabilityColour, route, type Scene } from "./scene";
+import {
+  type Box,
+  beside,
+  compares,
+  describe,
+  KINDS,
+  kindOf,
+  probabilityColour,
+  route,
+  type Scene,
+} from "./scene";
 import { ramp, Stage } from "./stage";
 
 export interface NetworkEvents {
@@ -57,7 +67,7 @@ export class NetworkDrawing {
       this.dragged = -1;
       this.drawNodes(scene.layout.lines);
       if (!dragged) this.fit();
-    }
+    } else if (this.view.fitted && this.bulges().some((box) => !this.inSight(box))) this.fit();
     this.drawEdges();
     this.stage.say([], 0, 0);
     const keys = scene.legend.map(([kind, label]) =>
@@ -133,8 +143,24 @@ export class NetworkDrawing {
     this.edgeLayer.replaceChildren(...drawn);
   }
 
+  /** Where each curved edge strays farthest. Its ends lie on borders, so that is past half its bend. */
+  private bulges(): Box[] {
+    const edges = this.scene?.edges;
+    if (!edges?.bend) return [];
+    return Array.from(edges.bend).flatMap((bend, i): Box[] => {
+      const [from, to] = [at(this.boxes, at(edges.source, i)), at(this.boxes, at(edges.target, i))];
+      return bend ? [[...beside(from, to, 0.6 * bend), MARGIN, MARGIN]] : [];
+    });
+  }
+
+  private inSight(box: Box): boolean {
+    const { x, y, scale } = this.view;
+    const [across, down] = [x + scale * box[0], y + scale * box[1]];
+    return across > 0 && across < this.stage.width && down > 0 && down < this.stage.height;
+  }
+
   private fit(): void {
-    const { boxes, stage } = this;
+    const [boxes, stage] = [[...this.boxes, ...this.bulges()], this.stage];
     if (!boxes.length || !stage.width) return;
     const reach = (axis: 0 | 1, side: number) =>
       side * Math.max(...boxes.map((box) => side * box[axis] + at(box, axis + 2) / 2 + MARGIN));

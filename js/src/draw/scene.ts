@@ -78,17 +78,23 @@ export function probabilityColour(p: number): string {
 
 type Point = [number, number];
 
+function heading(start: number[], end: number[]): Point {
+  const [dx, dy] = [at(end, 0) - at(start, 0), at(end, 1) - at(start, 1)];
+  return dx || dy ? [dx / Math.hypot(dx, dy), dy / Math.hypot(dx, dy)] : [1, 0];
+}
+
+/** The point this far to the right of the middle between two boxes. */
+export function beside(from: Box, to: Box, distance: number): Point {
+  const [ux, uy] = heading(from, to);
+  return [(from[0] + to[0]) / 2 - distance * uy, (from[1] + to[1]) / 2 + distance * ux];
+}
+
 /**
  * The line between the borders of two boxes, and the arrowhead at the second if one is asked for.
  * With a `bend` it is a curve, whose control point lies that far to the right of the middle.
  */
 export function route(from: Box, to: Box, head: number, bend = 0): { line: string; arrow: string } {
-  const heading = (start: number[], end: number[]): Point => {
-    const [dx, dy] = [at(end, 0) - at(start, 0), at(end, 1) - at(start, 1)];
-    return dx || dy ? [dx / Math.hypot(dx, dy), dy / Math.hypot(dx, dy)] : [1, 0];
-  };
-  const [ux, uy] = heading(from, to);
-  const control: Point = [(from[0] + to[0]) / 2 - bend * uy, (from[1] + to[1]) / 2 + bend * ux];
+  const control = beside(from, to, bend);
   /** A point this far beyond the box's border, toward the control point. */
   const beyond = (box: Box, distance: number, aside = 0) => {
     const [x, y] = heading(box, control);
