@@ -12,6 +12,7 @@ import dis
 import functools
 import hashlib
 import inspect
+import os
 import sys
 import types
 from collections.abc import Iterator, Mapping
@@ -107,16 +108,18 @@ class _Walk:
                 )
             case pd.DataFrame() | pd.Series() | pd.Index():
                 parts = [value.to_numpy(), *(axis.tolist() for axis in getattr(value, "axes", ()))]
-            case _ if hasattr(value, "__fspath__"):
+            case os.PathLike():
                 parts = [str(value)]
-            case _ if hasattr(value, "__dict__"):
+            case _ if not type(value).__dictoffset__:  # asked of its type, since a proxy has every attribute
+                self.opaque, parts = True, []
+            case _ if "__wrapped__" in vars(value):  # a cache or a compiler, whose own state is no setting
+                parts = [value.__wrapped__]
+            case _:
                 yield type(value), True
                 for name, part in sorted(vars(value).items()):
                     if name not in self._assigned:
                         yield part, _is_fixed(part)
                 return
-            case _:
-                self.opaque, parts = True, []
         yield from ((part, True) for part in parts)
 
     def _of_function(self, function: types.FunctionType) -> Iterator[tuple[Any, bool]]:

@@ -5,6 +5,7 @@ import shutil
 import warnings
 
 import networkx as nx
+import numba
 import pytest
 
 import bnvar
@@ -19,6 +20,11 @@ def one_edge(frame, edge):
 
 def closing_over(edge):
     return lambda frame: nx.Graph([edge])
+
+
+def calling_compiled(edge):
+    helper = numba.njit(lambda: edge)  # each has an identifier of its own, and refers to all of LLVM
+    return lambda frame: nx.Graph([helper()])
 
 
 def with_default(edge):
@@ -38,6 +44,7 @@ MAKERS = {
     "partial": lambda edge: functools.partial(one_edge, edge=list(edge)),
     "closure": closing_over,
     "default": with_default,
+    "compiled helper": calling_compiled,
     "object": Joining,
     "method": lambda edge: Joining(edge).__call__,
     "lambda": lambda edge: eval(f"lambda frame: nx.Graph([{edge}])"),
