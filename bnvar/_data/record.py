@@ -125,7 +125,8 @@ def shape(record: Record | None) -> str:
         )
         if present
     ]
-    return f", with the real table's {' and '.join(shared)}," if shared else ""
+    listed = " and ".join([", ".join(shared[:-1]), shared[-1]] if len(shared) > 2 else shared)
+    return f", with the real table's {listed}," if shared else ""
 
 
 def _gaps(record: Record) -> list[str]:

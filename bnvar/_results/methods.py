@@ -63,8 +63,8 @@ def _retained(edges: int, threshold: float, rate: str) -> str:
     if not edges:
         return f"No edge was retained at an estimated rate of {rate}."
     return (
-        f"At an estimated rate of at most {rate}, {count(edges, 'edge')} with a probability of at least "
-        f"{threshold:.3g} {'was' if edges == 1 else 'were'} retained."
+        f"At an estimated rate of at most {rate}, {count(edges, 'edge')} with a probability of "
+        f"{'at least ' if threshold < 1 else ''}{threshold:.3g} {'was' if edges == 1 else 'were'} retained."
     )
 
 

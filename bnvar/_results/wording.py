@@ -61,19 +61,13 @@ def details(held: Contents, findings: Findings, verdicts: Verdicts) -> list[str]
 
 def _advice(held: Contents, findings: Findings) -> str:
     """Where no edge is trusted."""
-    calibration = findings.calibration
-    if findings.noise.pvalue > findings.fdr or (best := calibration.q(calibration.found).min(initial=1)) == 1:
+    if findings.noise.pvalue > findings.fdr:
         return "That does not show that the columns are independent: more rows may reveal weaker edges."
-    said = f"Even among the most probable edges, an estimated {percent(best)} are false."
-    if (
-        held.settings
-        and isinstance(held.settings.learner, OrderSearch)
-        and held.settings.resampling == "halves"
-    ):
-        return said
-    return (
-        f"{said} A learner can be steady and wrong: the search over orders, on halves, usually does better."
-    )
+    best, settings = findings.calibration.q(findings.calibration.found).min(initial=1), held.settings
+    said = f"Even among the most probable edges, an estimated {percent(best)} are false. " * bool(best < 1)
+    if settings and isinstance(settings.learner, OrderSearch) and settings.resampling == "halves":
+        return f"{said}More rows may show which edges are real."
+    return f"{said}A learner can be steady and wrong: the search over orders, on halves, usually does better."
 
 
 def _stand_ins(held: Contents, verdicts: Verdicts) -> list[str]:
