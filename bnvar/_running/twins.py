@@ -67,7 +67,7 @@ class Shuffles(Job):
 
     def task(self, origin: Table, b: int, stop: np.ndarray) -> np.ndarray:
         resample = Resample._of_all_rows(shuffled(origin, generator(self.seed, b, _SHUFFLE)) if b else origin)
-        resample.stop = stop
+        resample.stop, resample._hasty = stop, True
         allowed, required = self.knowledge.matrices(resample.order)
         open_pairs = np.triu((allowed | allowed.T) & ~(required | required.T))
         return np.array(((information(self.learner._scores(resample))[open_pairs] / 2) ** 2).sum())

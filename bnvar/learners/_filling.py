@@ -32,9 +32,14 @@ class _Start:
     spreads: np.ndarray
 
 
-def filled(table: Table, rows: np.ndarray, random: np.random.Generator, stop: np.ndarray) -> Table:
-    """These rows, with gaps drawn from a network of their own. Each repeat of a row is filled afresh."""
-    start = _start(table, stop)
+def filled(
+    table: Table, rows: np.ndarray, random: np.random.Generator, stop: np.ndarray, hasty: bool = False
+) -> Table:
+    """These rows, with gaps drawn from a network of their own. Each repeat of a row is filled afresh.
+
+    A `hasty` filling weakens every relation a little, which a permutation test can afford.
+    """
+    start = _after(1, table, stop) if hasty else _start(table, stop)
     part, gaps = start.table.take(rows), start.gaps.take(rows, axis=1)
     refill(start.net, gaps, random, part.codes, part.values)
     refill(_learned(part, start.knowledge, stop), gaps, random, part.codes, part.values)
@@ -55,6 +60,10 @@ def whole_filled(table: Table) -> Table:
 @remembered
 def _start(table: Table, stop: np.ndarray) -> _Start:
     """Long enough to forget the first filling, which takes each column alone."""
+    return _after(10 + int(40 * table.gaps().mean(axis=0).max()), table, stop)
+
+
+def _after(rounds: int, table: Table, stop: np.ndarray) -> _Start:
     columns, random = Columns(table.columns.labels, table.columns.categories), np.random.default_rng(0)
     gaps, codes, values = (
         np.ascontiguousarray(table.gaps().T[columns.canonical]),
@@ -67,7 +76,7 @@ def _start(table: Table, stop: np.ndarray) -> _Start:
     means, spreads = values.mean(axis=0), values.std(axis=0)
     current = Table(columns, codes, (values - means) / np.where(spreads > 0, spreads, 1))
     knowledge = Knowledge._of(columns, max_parents=int(np.clip(len(table) // 20, 1, 10)))
-    for _ in range(10 + int(40 * gaps.mean(axis=1).max())):
+    for _ in range(rounds):
         net = _learned(current, knowledge, stop)
         refill(net, gaps, random, current.codes, current.values)
     return _Start(current, gaps, knowledge, net, means, spreads)

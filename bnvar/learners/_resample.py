@@ -32,6 +32,7 @@ class Resample:
     random: np.random.Generator
     stop: np.ndarray = field(default_factory=lambda: np.zeros(1, bool))  # compiled searches poll it
     _filled: Resample | None = field(default=None, init=False)
+    _hasty: bool = field(default=False, init=False)  # in filling the gaps
 
     @classmethod
     def _of_all_rows(cls, table: Table) -> Resample:
@@ -57,7 +58,7 @@ class Resample:
             from bnvar.learners._filling import filled  # which learns, and so needs this module
 
             # From a generator of its own, so that learners which draw unlike numbers still fill alike.
-            table = filled(self.table, self.rows, self.random.spawn(1)[0], self.stop)
+            table = filled(self.table, self.rows, self.random.spawn(1)[0], self.stop, self._hasty)
             self._filled = Resample(table, np.arange(len(table)), self.order, self.random, self.stop)
         return self._filled
 
