@@ -14,7 +14,7 @@ from bnvar._checks import number
 from bnvar._data.discounts import design_effects, effective_size
 from bnvar._kernels.searches.lasso import ebic_lasso
 from bnvar._kernels.searches.trees import information, spanning_forest
-from bnvar.learners._base import Undirected
+from bnvar.learners._base import Learner, Undirected
 from bnvar.learners._evaluation import correlation, criterion_for
 from bnvar.learners._knowledge import Knowledge
 from bnvar.learners._resample import Resample
@@ -31,6 +31,7 @@ class ChowLiu(Undirected):
     """
 
     name, title = "chow-liu", "Chow-Liu tree"
+    _answer = Learner._answer  # its search gives both arcs, and is so short that mirroring them would show
 
     def __post_init__(self) -> None:
         super().__post_init__()
