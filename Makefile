@@ -2,14 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := $(shell find js/src js/extension/src -type f) $(wildcard js/*.json js/extension/*.* notebooks/?-*)
 
-.PHONY: run test lint bench simulate pictures notebooks
+.PHONY: run test test-builds lint bench simulate pictures notebooks
 
 run: .venv/.run  ## Open JupyterLab on the quick-start notebook
 	$(BIN)/jupyter lab notebooks/quick-start.ipynb $(ARGS)
 
-test: lint  ## Lint, check types, and run every test
+test: lint  ## Lint, check types, and run the tests
 	npm --prefix js test
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile -m "not builds" $(ARGS)
+
+test-builds: .venv/.test  ## The wheel in a new environment; the kernels with bounds checks, and without AVX-512
+	$(BIN)/pytest -n 2 --dist loadfile -m builds $(ARGS)
 
 lint: .venv/.test
 	$(BIN)/ruff check .

@@ -5,6 +5,8 @@ import pytest
 import bnvar
 from tests.browser import driving
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start many interpreters
+
 
 @pytest.fixture(scope="session")
 def asia():

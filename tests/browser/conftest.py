@@ -10,7 +10,23 @@ def server(chrome, tmp_path_factory):
 
 
 @pytest.fixture
-def lab(server):
+def new_lab(server):
     with server.tab(1280, 1000) as tab:
         yield tab
         assert tab.errors == []
+
+
+@pytest.fixture(scope="module")
+def kept(server):
+    with server.tab(1280, 1400) as tab:
+        tab.run("", "", "")
+        yield tab
+
+
+@pytest.fixture
+def lab(kept):
+    """The module's one page and kernel, since starting them takes longer than most tests. See `rerun`."""
+    kept.root = kept.page
+    kept.errors.clear()
+    yield kept
+    assert kept.errors == []

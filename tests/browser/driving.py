@@ -87,6 +87,7 @@ def jupyterlab(chrome, home, python=sys.executable, path=None, **variables):
     command = [python, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
     command += [f"--IdentityProvider.token={token}", "--LabApp.expose_app_in_browser=True"]
     command += ["--LabApp.extension_manager=readonly", "--ServerApp.port_retries=0"]
+    command += ["--LanguageServerManager.autodetect=False"]
     environment = private_environment(home, python, path) | variables
     with serving(command, f"http://127.0.0.1:{port}/api", folder, environment, home / "server.log"):
         yield Server(chrome, f"http://127.0.0.1:{port}", token, folder)
@@ -101,6 +102,7 @@ class Server:
         size = {"width": width, "height": height}
         permissions = ["clipboard-read", "clipboard-write"]
         context = self.chrome.new_context(viewport=size, device_scale_factor=scale, permissions=permissions)
+        others = self.sessions()
         try:
             lab = Lab(context.new_page(), self.folder)
             lab.page.goto(f"{self.url}/lab/workspaces/{secrets.token_hex(4)}?token={self.token}")
@@ -109,8 +111,11 @@ class Server:
             yield lab
         finally:
             context.close()
-            for session in json.loads(_answers(f"{self.url}/api/sessions?token={self.token}")):
-                _answers(f"{self.url}/api/sessions/{session['id']}?token={self.token}", "DELETE")
+            for session in self.sessions() - others:
+                _answers(f"{self.url}/api/sessions/{session}?token={self.token}", "DELETE")
+
+    def sessions(self):
+        return {one["id"] for one in json.loads(_answers(f"{self.url}/api/sessions?token={self.token}"))}
 
 
 class Screen:
@@ -237,6 +242,16 @@ class Lab(Screen):
         self.open(name)
         self.command("notebook:run-all-cells")
         return self.folder / name
+
+    def rerun(self, *cells):
+        """Put these in the open notebook's cells, empty the rest, and run it."""
+        self.page.evaluate(
+            """(sources) => [...jupyterapp.shell.currentWidget.model.cells].forEach(
+                (cell, i) => cell.sharedModel.setSource(sources[i] ?? ""))""",
+            cells,
+        )
+        self.command("notebook:clear-all-cell-outputs")
+        self.command("notebook:run-all-cells")
 
     def save(self):
         self.command("docmanager:save")

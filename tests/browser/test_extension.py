@@ -77,13 +77,13 @@ def test_the_viewer_follows_its_file_through_every_kind_of_result(server, asia, 
         eventually(lambda: driving.edges_in(viewer), above(other, 0.3))
 
         whole = path.read_bytes()
+        with zipfile.ZipFile(path) as archive:
+            checksum = archive.getinfo("0/arcs.npy").CRC.to_bytes(4, "little")
         genes = bnvar.examples.sample("ecoli70", rows=150, seed=0)
         lactose = genes[["lacA", "lacY", "lacZ", "eutG", "asnA", "cspG", "ygcE"]]
         shows_the_assessment(viewer, bnvar.assess(lactose, seed=0), path)
         shows_the_groups(viewer, lactose, path)
 
-        with zipfile.ZipFile(path) as archive:
-            checksum = archive.getinfo("0/arcs.npy").CRC.to_bytes(4, "little")
         path.write_bytes(whole.replace(checksum, bytes(4)))
         expect(viewer).to_contain_text("run.bnvar is damaged")
         path.unlink()

@@ -1,4 +1,4 @@
-"""What leaves the screen is what it shows, and nothing chosen is dropped. The tests share one page."""
+"""What leaves the screen is what it shows, and nothing chosen is dropped."""
 
 import re
 
@@ -15,31 +15,14 @@ START = 'import bnvar\nsurvey = bnvar.examples.sample("asia", rows=1000, seed=0)
 DATA = re.compile(r"^\s*Data")
 
 
-@pytest.fixture(scope="module")
-def page(server):
-    with server.tab(1280, 1400) as lab:
-        lab.run(START, "", "")
-        yield lab
-
-
 @pytest.fixture
-def explore(page):
+def explore(lab):
     def run(arguments="survey", replicates=50):
-        lab = page
-        lab.page.evaluate(
-            """(code) => {
-                const { content } = jupyterapp.shell.currentWidget;
-                content.activeCellIndex = 1;
-                content.activeCell.model.sharedModel.setSource(code);
-            }""",
-            f"d = bnvar.explore({arguments}, replicates={replicates}, assess=False)\nd",
-        )
-        lab.command("notebook:run-cell")
+        lab.rerun(START, f"d = bnvar.explore({arguments}, replicates={replicates}, assess=False)\nd")
         expect(lab.view("dashboard")).to_be_visible()
         return lab
 
-    yield run
-    assert page.errors == []
+    return run
 
 
 def copied(lab):

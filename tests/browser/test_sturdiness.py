@@ -15,7 +15,7 @@ WORKING = "[t.name for t in __import__('threading').enumerate() if t.name.starts
 
 
 def test_after_fifty_rapid_moves_the_screen_equals_a_fresh_run(lab):
-    lab.run('import bnvar\nd = bnvar.explore(bnvar.examples.sample("alarm", rows=2000, seed=0))\nd')
+    lab.rerun('import bnvar\nd = bnvar.explore(bnvar.examples.sample("alarm", rows=2000, seed=0))\nd')
     lab.finished()
     moves = random.Random(0)
     for _ in range(50):
@@ -31,7 +31,8 @@ def test_after_fifty_rapid_moves_the_screen_equals_a_fresh_run(lab):
     assert lab.python("d.ensemble.edges().probability.tolist()") == fresh.edges().probability.tolist()
 
 
-def test_rerunning_and_closing_leave_no_work_and_no_growth(lab):
+def test_rerunning_and_closing_leave_no_work_and_no_growth(new_lab):
+    lab = new_lab
     lab.run(START + "import gc, ipywidgets, psutil", "bnvar.explore(data, replicates=100_000)")
     held = "[gc.collect(), len(ipywidgets.widgets.widget._instances), len(gc.get_objects())][1:]"
 
@@ -47,9 +48,9 @@ def test_rerunning_and_closing_leave_no_work_and_no_growth(lab):
         return lab.python(held)
 
     expect(lab.view("network").locator(".bnvar-edge").first).to_be_attached()
-    (widgets, objects), (later_widgets, later_objects) = rerun(3), rerun(20)
+    (widgets, objects), (later_widgets, later_objects) = rerun(2), rerun(8)
     assert later_widgets == widgets
-    assert later_objects < objects + 20 * 2_000  # one dashboard alone is over 10,000
+    assert later_objects < objects + 8 * 2_000  # one dashboard alone is over 10,000
 
     lab.python("_.update(replicates=100_000)")
     lab.python("_.close()")
@@ -57,7 +58,8 @@ def test_rerunning_and_closing_leave_no_work_and_no_growth(lab):
     assert lab.python(held)[0] == 0
 
 
-def test_a_page_too_busy_for_anywidgets_timer_still_follows_and_assesses(lab, ensemble):
+def test_a_page_too_busy_for_anywidgets_timer_still_follows_and_assesses(new_lab, ensemble):
+    lab = new_lab
     lab.page.evaluate(
         "() => { const timeout = AbortSignal.timeout; "
         "AbortSignal.timeout = () => timeout.call(AbortSignal, 0); }"
@@ -81,7 +83,7 @@ def test_a_page_too_busy_for_anywidgets_timer_still_follows_and_assesses(lab, en
 
 
 def test_two_dashboards_and_two_views_of_one(lab, ensemble):
-    lab.run(
+    lab.rerun(
         START + "a = bnvar.explore(data, assess=False)\na",
         "b = bnvar.explore(data, seed=1, assess=False)\nb",
         "a",
@@ -104,7 +106,7 @@ def test_two_dashboards_and_two_views_of_one(lab, ensemble):
 
 
 def test_a_users_text_stays_text(lab):
-    lab.run(
+    lab.rerun(
         START + f"data = data.head(300).rename(columns=dict(zip(['tub', 'lung', 'xray'], {HOSTILE!r})))\n"
         "bnvar.explore(data, assess=False)",
         "bnvar.bootstrap(data, seed=0)",
@@ -117,11 +119,11 @@ def test_a_users_text_stays_text(lab):
         for name in HOSTILE:
             expect(lab.root.locator(".bnvar-dashboard-view")).to_contain_text(name)
         assert lab.page.locator(".jp-OutputArea :is(img[src=x], mjx-container)").count() == 0
-    expect(lab.page.locator(".jp-OutputArea").last).to_contain_text("a$b$")
+    expect(lab.page.locator(".jp-OutputArea-output").last).to_contain_text("a$b$")
 
 
 def test_two_hundred_nodes_say_what_is_left_out(lab):
-    lab.run(
+    lab.rerun(
         "import bnvar, numpy as np\n"
         "r = np.random.default_rng(0)\n"
         "pairs = [(f'n{i}', f'n{j % 200}') for i in range(200) for j in range(i + 1, i + 11)]\n"

@@ -21,13 +21,14 @@ ASIA = (
 
 @pytest.fixture
 def dashboard(lab, ensemble):
-    lab.run(ASIA)
+    lab.rerun(ASIA)
     lab.finished()
     lab.shows(ensemble)
     return lab
 
 
-def test_the_quick_start_is_assessed_and_follows_both_sliders_and_a_picked_cell(lab, asia):
+def test_the_quick_start_is_assessed_and_follows_both_sliders_and_a_picked_cell(new_lab, asia):
+    lab = new_lab
     found = bnvar.assess(asia, seed=0)
     ensemble = found.ensemble
     shutil.copy(Path(__file__).parents[2] / "notebooks/quick-start.ipynb", lab.folder)
@@ -132,6 +133,7 @@ def test_controls(dashboard, asia):
     assert eval(code, {"bnvar": bnvar, "data": asia}).edges().equals(wanted.edges())
 
     lab.choose("Resampling", "nonparametric")
+    expect(lab.view("controls").locator(".widget-readout").last).to_have_text("1,000")
     lab.step("Sample size", 1)
     expect(lab.view("controls").locator(".bnvar-warning")).to_contain_text("larger than the table")
 
@@ -206,7 +208,7 @@ def test_comparison_convergence_and_test(dashboard, asia, ensemble):
 
 
 def test_the_two_edge_lab_needs_no_data(lab):
-    lab.run("import bnvar\nview = bnvar.widgets.TwoEdgeLab()\nview")
+    lab.rerun("import bnvar\nview = bnvar.widgets.TwoEdgeLab()\nview")
     view = lab.view("twoedgelab")
     expect(view).to_contain_text("0.896")
     view.get_by_role("button", name="Σ2").click()

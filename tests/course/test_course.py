@@ -6,6 +6,8 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
 
 import bnvar
 from bnvar import course
@@ -58,14 +60,32 @@ def solutions(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def execute(solutions):
+    """The notebooks share a kernel, to save its imports, but no names."""
+    manager = AsyncKernelManager()
+    run_sync(manager.start_kernel)(cwd=solutions)
+
+    def run(notebook):
+        notebook.cells.insert(0, nbformat.v4.new_code_cell("%reset -f"))
+        client = nbclient.NotebookClient(notebook, manager)
+        try:
+            return client.execute()
+        finally:
+            client.kc.stop_channels()
+
+    yield run
+    run_sync(manager.shutdown_kernel)(now=True)
+
+
 @pytest.mark.parametrize("name", course.names())
-def test_solutions_pass_and_spoiled_answers_fail(name, solutions):
+def test_solutions_pass_and_spoiled_answers_fail(name, solutions, execute):
     notebook = read(solutions / name)
     checks = roles(notebook, "grade")
     for cell in checks:
         cell.source += "\n" + cell.source.replace("check(", "spoiled(")
     notebook.cells.insert(0, nbformat.v4.new_code_cell(SPOILER))
-    nbclient.execute(notebook, cwd=solutions)
+    execute(notebook)
     assert len(checks) >= 3
     assert [bool(re.fullmatch(r"✓ Exercise \S+ is right.\n", o.text)) for o in outputs(checks)] == [
         True
@@ -74,8 +94,8 @@ def test_solutions_pass_and_spoiled_answers_fail(name, solutions):
     assert any("image/png" in o.get("data", {}) for o in outputs(notebook.cells))
 
 
-def test_a_blank_student_copy_runs_to_the_end_and_only_its_checks_fail(tmp_path):
-    notebook = nbclient.execute(read(STUDENTS / course.names()[0]), cwd=tmp_path)
+def test_a_blank_student_copy_runs_to_the_end_and_only_its_checks_fail(execute):
+    notebook = execute(read(STUDENTS / course.names()[0]))
     errors = [o for o in outputs(notebook.cells) if o.output_type == "error"]
     assert errors == outputs(roles(notebook, "grade"))
     for error in errors:

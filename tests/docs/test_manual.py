@@ -1,10 +1,13 @@
 import inspect
+import multiprocessing
 import os
 import re
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import matplotlib
 import pytest
 
 import bnvar
@@ -18,21 +21,22 @@ def blocks(text, language):
     return "\n".join(re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
 
 
-def succeeds(command, folder):
-    environment = os.environ | {
-        "MPLBACKEND": "agg",
-        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-    }
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+@pytest.fixture(scope="module")
+def interpreter():
+    """One for all the pages, each in a namespace of its own. Some register things, so it is not this one."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), matplotlib.use, ["agg"]) as pool:
+        yield pool
 
 
 @pytest.mark.parametrize(
     "page", [page for page, text in PAGES.items() if blocks(text, "python")], ids=lambda p: p.name
 )
-def test_the_python_examples_run(page, tmp_path):
-    (tmp_path / "example.py").write_text(blocks(PAGES[page], "python"), "utf-8")
-    succeeds([sys.executable, "example.py"], tmp_path)
+def test_the_python_examples_run(page, interpreter, tmp_path):
+    (script := tmp_path / "example.py").write_text(blocks(PAGES[page], "python"), "utf-8")
+    interpreter.submit(os.chdir, tmp_path).result()
+    interpreter.submit(
+        exec, f"import runpy; runpy.run_path({str(script)!r}, run_name='__main__')", {}
+    ).result()
 
 
 def test_the_bnvar_commands_run(asia, tmp_path):
@@ -43,7 +47,8 @@ def test_the_bnvar_commands_run(asia, tmp_path):
         for line in blocks(text, "sh").splitlines()
         if line.startswith("bnvar ")
     ]
-    succeeds(["sh", "-ec", "\n".join(lines)], tmp_path)
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    subprocess.run(["sh", "-ec", "\n".join(lines)], cwd=tmp_path, env=environment, check=True)
     assert (tmp_path / "run.html").exists()
 
 

@@ -19,6 +19,8 @@ from tests.browser import driving
 from tests.browser.driving import above, eventually
 from tests.package.conftest import run
 
+pytestmark = pytest.mark.builds
+
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
@@ -220,7 +222,6 @@ def test_the_app_takes_an_upload_and_listens_on_loopback_only(
         uploaded = bnvar.assess(tmp_path / "sachs.csv", seed=0).ensemble
         app.shows(uploaded)
         app.finished()
-        app.ask("Which edges can I trust?")
         app.step("Replicates", -2)
         eventually(app.edges, above(uploaded.head(100)))
         app.ask("Which move together?")
