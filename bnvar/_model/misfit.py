@@ -72,7 +72,14 @@ def _curved(table: Table, values: np.ndarray, network: Network, rows: slice) -> 
         bend = _standard((shape - shape.mean(axis=0) - values * (shape * values).mean(axis=0)).round(9))
         r = bend.T @ residuals / len(values)
         z = r * len(values) / np.sqrt(np.maximum(bend.T**2 @ residuals**2, 1e-300))  # whatever their tails
-        curved |= (np.abs(z) > -special.ndtri(_FALSE_ALARMS / 4 / r.size)) & (r**2 > _CURVED_SHARE)
+        critical = -special.ndtri(_FALSE_ALARMS / 4 / r.size)
+        found = (np.abs(z) > critical) & (r**2 > _CURVED_SHARE)
+        if table.groups is not None:  # the rows of a person or a block count as one piece of evidence
+            for u, v in np.argwhere(found):
+                sums = np.bincount(table.groups.units[rows], bend[:, u] * residuals[:, v])
+                found[u, v] = abs(sums.sum()) > critical * np.linalg.norm(sums - sums.mean())
+        curved |= found
+    curved[:, [table.columns.labels[v] in table.columns.design.past for v in nodes]] = False  # not modelled
     # A node's error is part of the node and of its descendants.
     return [[u, v] for u, v in nodes[np.argwhere(curved)].tolist() if not nx.has_path(graph, v, u)]
 
