@@ -143,7 +143,9 @@ def _draw_edges(ax: Axes, scene: Scene) -> list[tuple[LineCollection, np.ndarray
     layout, edges = scene.placed.layout, scene.edges
     u, v, value, kinds = edges["source"], edges["target"], np.abs(edges["value"]), edges["kind"]
     paths = curves(layout, u, v, edges["bend"])
-    widths = np.where(np.isin(kinds, [Kind.MISSED, Kind.ABSENT, Kind.UNTRUSTED]), 1.3, 0.9 + 2.3 * value)
+    thinning = np.clip(1.5 * len(layout.centres) / max(value.sum(), 1), 0.3, 1)  # in a dense network
+    faint = np.isin(kinds, [Kind.MISSED, Kind.ABSENT, Kind.UNTRUSTED])
+    widths = np.where(faint, 1.3, 0.9 + 2.3 * thinning * value)
     widths = edges.get("width", widths)
     colours = np.array(
         [

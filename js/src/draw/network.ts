@@ -117,9 +117,11 @@ export class NetworkDrawing {
   private drawEdges(): void {
     if (!this.scene) return;
     const { edges } = this.scene;
+    const total = Array.from(edges.value).reduce((sum, value) => sum + Math.abs(value), 0);
+    const thinning = clamp((1.5 * this.boxes.length) / Math.max(total, 1), 0.3, 1); // in a dense network
     const drawn = Array.from(edges.source, (source, i) => {
       const [kind, value, arrow] = [kindOf(edges, i), Math.abs(at(edges.value, i)), at(edges.arrow, i)];
-      const usual = ["missed", "absent", "untrusted"].includes(kind) ? 1.3 : 0.9 + 2.3 * value;
+      const usual = ["missed", "absent", "untrusted"].includes(kind) ? 1.3 : 0.9 + 2.3 * thinning * value;
       const width = edges.width?.[i] ?? usual;
       const [from, to] = arrow < 0 ? [at(edges.target, i), source] : [source, at(edges.target, i)];
       const bend = (edges.bend?.[i] ?? 0) * (arrow < 0 ? -1 : 1);
