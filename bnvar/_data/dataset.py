@@ -207,7 +207,7 @@ class Dataset(Report):
                 levels = len(values.categories)
                 shown = ", ".join([*map(str, values.categories[:8]), *["…"] * (levels > 8)])
             elif values is not None:
-                shown = f"{np.fmin.reduce(values):.4g} to {np.fmax.reduce(values):.4g}"
+                shown = " to ".join(map(_short, (np.fmin.reduce(values), np.fmax.reduce(values))))
             return column.kind, levels, shown, column.missing, column.note or "takes no parents" * column.past
 
         columns = self._made.columns
@@ -261,3 +261,7 @@ def remade(data: Any, record: Record | None) -> Any:
         return suited(data) if record["chosen"] else data
     options = options_of(record)
     return suited(data, **options) if record["chosen"] else Dataset(data, **options)
+
+
+def _short(number: float) -> str:
+    return f"{number:,.0f}" if 9999 <= abs(number) < 1e12 else f"{number:.4g}"
