@@ -22,6 +22,9 @@ from bnvar.learners._base import Learner
 _HALVES, _SMALLER_PARTS = 80, 24  # replicates for the largest parts, and for each other size
 _STUDIES = 24
 _FEWEST_ROWS, _FEWEST_UNITS = 10, 4
+# Where edges come in every strength, as among a survey's items, more rows bring new ones to doubt. Neither
+# halves nor twin show those, but the disjoint parts do. Chosen on the tables of docs/method.md.
+_OF_THE_TREND = 0.85
 
 
 def repeating(
@@ -54,5 +57,14 @@ def repeating(
     # Overlapping halves keep the chance edges of half the rows, and the twin lacks the weakest true edges. So
     # the first tends to vary too much where the second varies too little.
     distance = (overlapping_distance(parts) + 2 * simulated.trace * _STUDIES / (_STUDIES - 1)) / 2
-    points.append(Point(rows, distance, float(moments(whole).x.nnz)))
+    points.append(Point(rows, max(distance, _OF_THE_TREND * _trend(points)), float(moments(whole).x.nnz)))
     return Replication(learner.label, tuple(points))
+
+
+def _trend(points: list[Point]) -> float:
+    """The distance at twice the last size, if it goes on falling as over the last three."""
+    rows, distances, _ = np.transpose(points[-3:])
+    if len(rows) < 2:
+        return 0.0
+    slope = np.polyfit(np.log(rows), np.log(distances + 0.01), 1)[0]
+    return float(distances[-1] * 2 ** min(slope, 0))

@@ -119,8 +119,8 @@ class Replication(Report):
     def _report(self) -> tuple[str, pd.DataFrame, Iterable[str]]:
         how = (
             f"Each network is learned once, by {self.learner}. Up to half the table, the two studies are "
-            "parts of it that share no row. The last row is an estimate, from halves that overlap and from "
-            "simulated studies."
+            "parts of it that share no row. The last row is an estimate, from halves that overlap, from "
+            "simulated studies and from the trend."
         )
         return self.headline, self.curve, [self.conclusion, how]
 

@@ -1,4 +1,4 @@
-"""What `assess` claims, against the truth: the tables of docs/trust.md. Name sections to run only those."""
+"""What `assess` claims, against the truth: the tables of docs/method.md. Name sections to run only those."""
 
 import itertools
 import sys
@@ -199,6 +199,7 @@ def spread():
         "Found again there",
     )
     chosen = [case for case in NETWORKS if case[0] not in ("arth150", "mixed insurance", "win95pts")]
+    chosen += [("four factors", 300), ("four factors", 2000)]
     for (name, rows), learner in itertools.product(
         chosen, [bnvar.learners.HillClimb(), bnvar.learners.OrderSearch(restarts=1)]
     ):

@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from bnvar._data.table import Columns
 from bnvar._model.family import Family
 from bnvar._model.network import Network
 from bnvar._model.pgmpy import from_pgmpy
@@ -19,6 +20,8 @@ def reference(name):
     from pgmpy.models import LinearGaussianBayesianNetwork
     from pgmpy.readwrite import BIFReader
 
+    if name == "four factors":
+        return _four_factors()
     if name.startswith("mixed "):
         return _half_gaussian(reference(name.removeprefix("mixed ")))
     folder = resources.files("pgmpy") / "utils" / "example_models"
@@ -26,6 +29,17 @@ def reference(name):
         return from_pgmpy(LinearGaussianBayesianNetwork.load(str(folder / f"{name}.json")))
     text = gzip.decompress((folder / f"{name}.bif.gz").read_bytes()).decode()
     return from_pgmpy(BIFReader(string=text).get_model())
+
+
+def _four_factors():
+    """Twenty items of a survey. Its DAG is complete, with edges of every strength."""
+    random = np.random.default_rng(0)
+    loadings = np.eye(4).repeat(5, 0) * random.uniform(0.5, 0.8, (20, 1)) + random.normal(0, 0.1, (20, 4))
+    inverse = np.linalg.inv(np.linalg.cholesky(loadings @ loadings.T + np.eye(20) / 2))
+    families = [
+        Family((), tuple(range(v)), np.array([[0, *-row[:v], 1]]) / row[v]) for v, row in enumerate(inverse)
+    ]
+    return Network(Columns(tuple(f"v{v}" for v in range(20)), [None] * 20), families)
 
 
 def _half_gaussian(network):
@@ -40,7 +54,7 @@ def _half_gaussian(network):
             discrete, continuous, np.array([[random.normal(), *slopes, 1] for _ in range(groups)])
         )
     levels = [None if v in later else found for v, found in enumerate(columns.categories)]
-    return Network(type(columns)(columns.labels, levels), families)
+    return Network(Columns(columns.labels, levels), families)
 
 
 def drawn(name, rows, seed):

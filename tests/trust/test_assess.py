@@ -11,6 +11,8 @@ import pandas as pd
 import pytest
 
 import bnvar
+from tests.data import studies
+from tests.simulations import truths
 from tests.simulations.truths import drawn, linear, skeleton
 
 
@@ -79,6 +81,24 @@ def test_the_distance_at_half_is_that_of_fresh_tables():
     )
     assert told.at_half == pytest.approx(half, rel=0.15) and told.mean_hamming == pytest.approx(full, rel=0.3)
     assert told.curve.rows.tolist() == [12, 25, 50, 100, 200]
+
+
+def test_a_repeat_is_foreseen_where_edges_come_in_every_strength():
+    tables = [truths.drawn("four factors", 500, seed)[0] for seed in range(30)]
+    truly = bnvar.Ensemble.from_graphs(map(bnvar.learn, tables)).variability().mean_hamming * 30 / 29
+    told = [bnvar.assess(table, learner="hc", replicates=20, seed=0).replication for table in tables[:3]]
+    assert 0.7 < np.mean([one.mean_hamming for one in told]) / truly < 1.4
+
+
+@pytest.mark.filterwarnings("error")
+def test_rows_that_depend_on_each_other_are_not_taken_for_curves():
+    for seed in range(4):
+        series = bnvar.Dataset(studies.series(seed), time="day")
+        for data in (series, bnvar.Dataset(studies.visits(seed), cluster="person")):
+            assert "may be higher" not in bnvar.assess(data, replicates=20, seed=0).methods
+    bent = studies.visits(1, people=200).assign(v2=lambda table: table.v2 + table.v3**2)
+    with pytest.warns(bnvar.DataWarning, match="is curved"):
+        bnvar.assess(bnvar.Dataset(bent, cluster="person"), replicates=20, seed=0)
 
 
 def test_of_two_like_columns_one_is_the_neighbour():
