@@ -4,6 +4,8 @@ import statistics
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from playwright.sync_api import expect
+
 import bnvar
 from tests.bench import bnlearn
 from tests.bench.timing import header, row
@@ -17,7 +19,7 @@ _WATCH = """([headline, edges]) => { window.took = new Promise((resolve) => {
             const drawn = [...document.querySelectorAll(".bnvar-network-view .bnvar-edge")];
             const sum = drawn.reduce((total, edge) => total + Number(edge.ariaLabel.split(" ").pop()), 0);
             const done = /^200 replicates/.test(document.querySelector(".bnvar-status").textContent)
-                && document.querySelector(".bnvar-headline").textContent === headline
+                && document.querySelector(".bnvar-spread").textContent === headline
                 && Math.abs(sum - edges) < 1e-6;
             requestAnimationFrame(done ? () => resolve((performance.now() - began) / 1000) : look);
         };
@@ -28,7 +30,7 @@ _WATCH = """([headline, edges]) => { window.took = new Promise((resolve) => {
 
 def slider():
     table = bnvar.examples.sample("alarm", rows=5000, seed=0)
-    sizes, times = [4000, 5000] * 5, []
+    sizes, times = [4000, 5000] * 10, []
     wanted = {size: bnvar.bootstrap(table, sample_size=size, seed=0) for size in set(sizes)}
     with (
         TemporaryDirectory() as home,
@@ -43,8 +45,12 @@ def slider():
             lab.root.locator(".widget-slider", has_text="Sample size").locator(".noUi-base").bounding_box()
         )
         step = track["width"] / float(handle.get_attribute("aria-valuemax"))
-        for size in sizes:
-            lab.page.wait_for_timeout(4000)  # the notebook's picture of the last run is drawn meanwhile
+        for turn, size in enumerate(sizes):
+            if turn < 10:
+                expect(lab.root.locator(".bnvar-headline")).to_contain_text("can be trusted")
+                lab.page.wait_for_timeout(4000)  # the notebook's picture of the last run is drawn meanwhile
+            else:
+                expect(lab.view("headline")).to_contain_text("Simulated tables")
             found = wanted[size]
             lab.page.evaluate(_WATCH, [found.variability().headline, sum(driving.above(found).values())])
             x, y = lab.point_at(handle)
@@ -53,7 +59,9 @@ def slider():
             lab.page.mouse.up()
             times.append(lab.page.evaluate("took"))
     with bnlearn.holding(table) as peer:
-        own, theirs = statistics.median(times[1::2]), statistics.median(peer("hc", 5)[0] for _ in range(5))
+        theirs = statistics.median(peer("hc", 5)[0] for _ in range(5))
+    idle, assessing = statistics.median(times[1:10:2]), statistics.median(times[11::2])
     header("alarm 5,000", "Seconds")
-    row("bnvar: slider released to the finished picture of 200 replicates, median of 5", own)
+    row("bnvar: slider released to the finished picture of 200 replicates, median of 5", idle)
+    row("The same, while the last ensemble is being assessed", assessing)
     row("bnlearn: 5 replicates", theirs)
