@@ -10,7 +10,7 @@ from bnvar._edges.contents import Contents
 from bnvar._edges.errors import settled
 from bnvar._results.findings import Findings, threshold_of
 from bnvar._results.verdicts import Verdicts
-from bnvar._stats.arrowheads import WRONG_ONE_IN
+from bnvar._stats.arrowheads import AT_WORST, WRONG_ONE_IN
 from bnvar.learners import OrderSearch
 
 MEANING = (
@@ -92,5 +92,5 @@ def arrowheads(held: Contents, findings: Findings, verdicts: Verdicts) -> str:
     return (
         f"The table supports the direction of {count(learned, 'edge')}: at least "
         f"{findings.arrowheads.agreement:.0%} of the replicates agree on it. On reference networks, about 1 "
-        f"in {WRONG_ONE_IN} such arrowheads was wrong.{knowledge}"
+        f"in {WRONG_ONE_IN} such arrowheads was wrong (1 in {AT_WORST} on the worst).{knowledge}"
     )
