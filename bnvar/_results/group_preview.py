@@ -22,7 +22,10 @@ class Panel(NamedTuple):
 
 
 def panels(permuted: Permuted) -> list[Panel]:
-    """One for each group, and one for the difference. All their widths are on one scale."""
+    """One for each group, and one for the difference. All their widths are on one scale.
+
+    None has arrowheads: the test is of weights, and nothing vouches for the directions of a single network.
+    """
     design, seen = permuted.design, permuted.observed
     u, v = np.divmod(seen.pairs, len(design.nodes))
     ends, largest, found = {"source": u, "target": v}, np.abs(seen.weights).max(initial=0), []
@@ -31,7 +34,7 @@ def panels(permuted: Permuted) -> list[Panel]:
         style, legend = by_weight(weights[own], permuted.signed[own], largest)
         edges = {name: column[own] for name, column in ends.items()} | style
         heading = f"{design.by}: {group} ({count(rows, 'row')})"
-        found.append(Panel(heading, edges | {"arrow": np.array([0, 1, -1, 0])[marks[own]]}, legend))
+        found.append(Panel(heading, edges | {"arrow": np.zeros(own.sum(), int)}, legend))
     gap, clear = permuted.differences, permuted.adjusted <= LEVEL
     kind = np.where(clear, np.where(gap > 0, Kind.MORE, Kind.FEWER), Kind.ABSENT)
     width = np.where(clear, by_weight(gap, clear, largest)[0]["width"].clip(1.5, 8), 1.0)

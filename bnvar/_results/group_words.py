@@ -48,7 +48,7 @@ def methods(permuted: Permuted) -> str:
         f"{group} (n = {rows:,})" for group, rows in zip(design.groups, permuted.observed.sizes, strict=True)
     ]
     known, label = LEARNERS.get(design.learner["name"]), design.learner["label"]
-    learner = f'the method "{known.title}" ({label})' if known else label
+    learner = f"{known.title}{label.removeprefix(known.name)}" if known else label
     strengths = _joined([figure(strength) for strength in permuted.observed.strengths])
     return " ".join(
         [
@@ -56,7 +56,7 @@ def methods(permuted: Permuted) -> str:
             f"{design.by!r}, {_joined(each)}, by a permutation test in bnvar {__version__}.",
             *design.preparation,
             *["Continuous variables were standardised within each group."] * any(design.continuous),
-            f"Each group's network was learned by {learner}.",
+            f"One network was learned for each group, with the learner {learner}.",
             f"Each edge that any group had was weighed in every group, by {_weight(permuted)}.",
             f"The group labels were permuted {draws:,} times{_how(permuted)} (seed {design.seed}), and the "
             "networks were learned and weighed again each time.",

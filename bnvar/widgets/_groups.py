@@ -15,6 +15,7 @@ from bnvar._data.keys import candidates
 from bnvar._display import count, figure, p_text
 from bnvar._drivers.grouped import MOST_GROUPS
 from bnvar._drivers.groups import GroupRun
+from bnvar._drivers.recommending import single_learner
 from bnvar._results.group_words import verdict
 from bnvar._results.groups import GroupComparison, permuted
 from bnvar.learners._base import Learner
@@ -137,8 +138,13 @@ class Groups(View):
             some = "Under “Groups”, pick the column that says which group a row is in."
             return self._rest(None, some if len(self._menus["by"].options) > 1 else none)
         self._aside.value = ""
-        settings = (request.learner, request.seed) if request else self._own
-        plan = _Plan(dataset, by, self._wanted["paired"], *settings)
+        learner, seed = self._own
+        if request:
+            learner, seed = (
+                single_learner(request.learner, request.source.columns, len(dataset)),
+                request.seed,
+            )
+        plan = _Plan(dataset, by, self._wanted["paired"], learner, seed)
         if plan != self._plan:
             self._plan, self._run, self._asked = plan, None, 0
             self._present(None)

@@ -40,6 +40,14 @@ def test_the_tab_compares_as_the_call_that_it_shows(table):
     assert "199 permutations of pc" in dashboard.figure().get_supxlabel()
 
 
+def test_the_recommended_learner_takes_whole_groups_with_its_usual_penalty(table):
+    data = bnvar.Dataset(table, drop=["person", "group"])
+    dashboard = bnvar.explore(data, recommended=True, replicates=20, assess=False)
+    view = Groups(dashboard, "group", permutations=19)
+    assert dashboard.ensemble.settings.learner.penalty == 0.75
+    assert "Order search (restarts=10)" in view.comparison.methods
+
+
 def test_a_fault_is_shown_in_the_view(table):
     view = Groups(table[:205].drop(columns="person"), "group")
     assert view.comparison is None and "at least 10 rows" in shown(view)
