@@ -141,7 +141,8 @@ def network(
         rule = "are trusted or stand in for each other" if threshold is None else rule
         legend = markings.legend(kind[held])
     note = f"{np.count_nonzero(held):,} of the {count(seen, 'edge')} seen {rule}."
-    if isinstance(result, Assessment) and (p[held] < (floor := result._findings.calibration.floor)).any():
+    floor = result._findings.calibration.floor if isinstance(result, Assessment) else 0
+    if (p[held & (kind == Kind.UNTRUSTED)] < floor).any():
         note += f" None below {floor:g} is trusted, since the estimate is too hopeful there."
     if not seen:
         note = "No replicate has any edge. More rows, or a less strict score or test, may find some."
