@@ -56,8 +56,9 @@ def repeating(
     simulated = moments((yield from perform(studies, twin, _STUDIES, "Simulated studies", workers, executor)))
     # Overlapping halves keep the chance edges of half the rows, and the twin lacks the weakest true edges. So
     # the first tends to vary too much where the second varies too little.
-    distance = (overlapping_distance(parts) + 2 * simulated.trace * _STUDIES / (_STUDIES - 1)) / 2
-    points.append(Point(rows, max(distance, _OF_THE_TREND * _trend(points)), float(moments(whole).x.nnz)))
+    fresh = 2 * simulated.trace * _STUDIES / (_STUDIES - 1)
+    distance = max((overlapping_distance(parts) + fresh) / 2, fresh, _OF_THE_TREND * _trend(points))
+    points.append(Point(rows, distance, float(moments(whole).x.nnz)))
     return Replication(learner.label, tuple(points))
 
 

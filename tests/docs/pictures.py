@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 import bnvar
 from bnvar.widgets._dashboard import TABS
 from tests.browser import driving
+from tests.paper.tables import chain, stacked
 
 IMAGES = Path(__file__).parents[2] / "docs/images"
 
@@ -40,11 +41,19 @@ def for_the_manual(server):
         shoot(lab, "edges", IMAGES / "dashboard.png")
     with server.tab(1280, 1800) as lab:
         start(lab, example("asia", 1000), ', recommended=True, truth=bnvar.examples.network("asia")')
-        for tab in sorted(TABS, key=lambda tab: tab == "lab"):
+        for tab in sorted(TABS.keys() - {"groups"}, key=lambda tab: tab == "lab"):
             if tab == "lab":
                 lab.theme("dark")
             shoot(lab, tab, IMAGES / f"{tab}.png")
         lab.theme("light")
+    with server.tab(1280, 1800) as lab:
+        two = stacked(chain(300, 6, [0.5, 0.6, -0.6, 0.5, 0.4]), chain(300, 6, [0.5, 0.6, -0.6, 0, 0.4], 1))
+        two.to_csv(lab.folder / "two.csv", index=False)
+        start(lab, 'bnvar.Dataset("two.csv", drop="group")', ", recommended=True")
+        lab.ask("Groups")
+        lab.choose("Groups", "group")
+        shoot(lab, "groups", IMAGES / "groups.png")
+        (lab.folder / "two.csv").unlink()
     with server.tab(1280, 740) as lab:
         bnvar.assess(bnvar.examples.sample("child", rows=2000, seed=0), seed=0).save(
             lab.folder / "child.bnvar"

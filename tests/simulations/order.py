@@ -1,4 +1,4 @@
-"""The evidence for the order search's defaults, in docs/learners.md: `python -m tests.simulations.order`."""
+"""The evidence for the order search's defaults, in docs/learners.md."""
 
 import functools
 import itertools

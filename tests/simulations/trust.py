@@ -184,7 +184,7 @@ def _truly(name, rows, learner):
     return distance, 1 - distance / (2 * found.mean_edges)
 
 
-def spread():
+def spread(seeds=10):
     header(
         "Network",
         "Rows",
@@ -203,7 +203,7 @@ def spread():
     for (name, rows), learner in itertools.product(
         chosen, [bnvar.learners.HillClimb(), bnvar.learners.OrderSearch(restarts=1)]
     ):
-        tables = [drawn(name, rows, seed)[0] for seed in range(SEEDS)]
+        tables = [drawn(name, rows, seed)[0] for seed in range(seeds)]
         told = [_replication(table, learner) for table in tables]
         (full, again), (half, _) = (_truly(name, size, learner) for size in (rows, rows // 2))
         usual = (
