@@ -133,7 +133,8 @@ class Calibration(_Assessed):
         lead, (first, *rest) = found.noise.conclusion, sentences(found)
         if math.isfinite(found.threshold):
             lead = (
-                f"Of the trusted edges, an estimated {percent(found.false_share(found.threshold))} are false."
+                f"Of the trusted edges, an estimated {percent(found.false_share(found.threshold))} are "
+                f"false. Such estimates run low, so reckon with up to {percent(found.fdr)}."
             )
         return lead, _parts.texts([f"{found.headline} {first}", *rest], "sentence") + stand_ins + methods
 
