@@ -93,7 +93,7 @@ def wide():
         "Gaussian columns, of 1,000 rows", "Learner", "Replicates", "Seconds, all cores", "Peak memory, GB"
     )
     for columns, replicates in [(100, 200), (500, 20), (1000, 2)]:
-        for learner in ("order", "hc"):
+        for learner in ("order", "hc") if columns < 1000 else ("order",):  # hc overfits there for minutes
             code = f"from tests.bench.order import *; measure_wide({columns}, {learner!r}, {replicates})"
             row(columns, learner, replicates, *in_a_new_process(code))
 

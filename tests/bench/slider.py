@@ -50,7 +50,7 @@ def slider():
                 expect(lab.root.locator(".bnvar-headline")).to_contain_text("can be trusted")
                 lab.page.wait_for_timeout(4000)  # the notebook's picture of the last run is drawn meanwhile
             else:
-                expect(lab.view("headline")).to_contain_text("Simulated tables")
+                lab.page.wait_for_function("/Assessing.*: \\d+ of/.test(document.body.textContent)")
             found = wanted[size]
             lab.page.evaluate(_WATCH, [found.variability().headline, sum(driving.above(found).values())])
             x, y = lab.point_at(handle)
