@@ -46,7 +46,7 @@ def slider():
         )
         step = track["width"] / float(handle.get_attribute("aria-valuemax"))
         for turn, size in enumerate(sizes):
-            if turn < 10:
+            if turn >= 10:  # these come last, since a finished assessment is remembered
                 expect(lab.root.locator(".bnvar-headline")).to_contain_text("can be trusted")
                 lab.page.wait_for_timeout(4000)  # the notebook's picture of the last run is drawn meanwhile
             else:
@@ -60,7 +60,7 @@ def slider():
             times.append(lab.page.evaluate("took"))
     with bnlearn.holding(table) as peer:
         theirs = statistics.median(peer("hc", 5)[0] for _ in range(5))
-    idle, assessing = statistics.median(times[1:10:2]), statistics.median(times[11::2])
+    assessing, idle = statistics.median(times[1:10:2]), statistics.median(times[11::2])
     header("alarm 5,000", "Seconds")
     row("bnvar: slider released to the finished picture of 200 replicates, median of 5", idle)
     row("The same, while the last ensemble is being assessed", assessing)
