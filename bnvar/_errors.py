@@ -41,4 +41,13 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     shown = [repr(item) for item in items]
     if len(shown) > most:
         shown[most:] = [f"{len(shown) - most} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return joined(shown)
+
+
+def joined(words: list[str]) -> str:
+    """As a list stands in a sentence.
+
+    >>> joined(["gaps", "ranks", "clusters"]), joined(["gaps"]), joined([])
+    ('gaps, ranks and clusters', 'gaps', '')
+    """
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

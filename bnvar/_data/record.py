@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from bnvar._data.groups import FEW_PEOPLE, block_length
 from bnvar._display import count
-from bnvar._errors import listing
+from bnvar._errors import joined, listing
 from bnvar._labels import from_json, to_json
 
 if TYPE_CHECKING:
@@ -125,8 +125,7 @@ def shape(record: Record | None) -> str:
         )
         if present
     ]
-    listed = " and ".join([", ".join(shared[:-1]), shared[-1]] if len(shared) > 2 else shared)
-    return f", with the real table's {listed}," if shared else ""
+    return f", with the real table's {joined(shared)}," if shared else ""
 
 
 def _gaps(record: Record) -> list[str]:

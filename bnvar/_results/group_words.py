@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from bnvar._display import count, figure, p_text
+from bnvar._errors import joined
 from bnvar._version import __version__
 from bnvar._weights.permuted import LEVEL, Permuted
 from bnvar.learners import Correlation, GraphicalLasso, PartialCorrelation
@@ -49,11 +50,11 @@ def methods(permuted: Permuted) -> str:
     ]
     known, label = LEARNERS.get(design.learner["name"]), design.learner["label"]
     learner = f"{known.title}{label.removeprefix(known.name)}" if known else label
-    strengths = _joined([figure(strength) for strength in permuted.observed.strengths])
+    strengths = joined([figure(strength) for strength in permuted.observed.strengths])
     return " ".join(
         [
             f"Networks of {len(design.nodes):,} variables were compared between the groups in the column "
-            f"{design.by!r}, {_joined(each)}, by a permutation test in bnvar {__version__}.",
+            f"{design.by!r}, {joined(each)}, by a permutation test in bnvar {__version__}.",
             *design.preparation,
             *["Continuous variables were standardised within each group."] * any(design.continuous),
             f"One network was learned for each group, with the learner {learner}.",
@@ -97,13 +98,9 @@ def _finding(permuted: Permuted) -> str:
     named = []
     for i in differing[:_NAMED]:
         u, v = np.divmod(permuted.observed.pairs[i], len(nodes))
-        weights = _joined([f"{weight:.2f}" for weight in permuted.observed.weights[:, i]])
+        weights = joined([f"{weight:.2f}" for weight in permuted.observed.weights[:, i]])
         named.append(f"{nodes[u]} – {nodes[v]} ({weights}; adjusted {p_text(permuted.adjusted[i], draws)})")
     return (
         f"The networks differed ({p_text(permuted.pvalue, draws)}), in {count(len(differing), 'edge')} "
-        f"at the {LEVEL:.0%} level{', most of all' if len(differing) > _NAMED else ':'} {_joined(named)}."
+        f"at the {LEVEL:.0%} level{', most of all' if len(differing) > _NAMED else ':'} {joined(named)}."
     )
-
-
-def _joined(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
