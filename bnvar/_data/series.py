@@ -73,7 +73,7 @@ def _clocks(cells: Cells) -> Iterator[np.ndarray]:
             clocks = [(dates - dates[0]).total_seconds()]
             if (dates == dates.normalize()).all():
                 clocks.append(12 * dates.year + dates.month)
-                if (dates.dayofweek < 5).all():
+                if (dates.day_of_week < 5).all():
                     days = dates.to_numpy("datetime64[D]")
                     clocks.append(np.busday_count(days.min(), days))
             yield from (

@@ -15,7 +15,7 @@ _EXAMINED = 200  # rows
 
 def read_sheet(path: Path, sheet: str | int | None, notes: list[str]) -> pd.DataFrame:
     with pd.ExcelFile(path, engine="calamine") as file:
-        sheets = file.parse(None, header=None, dtype=object, na_filter=False)
+        sheets = pd.read_excel(file, None, header=None, dtype=object, na_filter=False)
         hidden = {one.name for one in file.book.sheets_metadata if one.visible != SheetVisibleEnum.Visible}
     if sheet is not None:
         by_name_or_number = {**dict(enumerate(sheets.values())), **sheets}
