@@ -2,17 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := $(shell find js/src js/extension/src -type f) $(wildcard js/*.json js/extension/*.* notebooks/?-*)
 
-.PHONY: run test test-builds lint bench simulate pictures notebooks
+# pip compiles no module here, as most are never imported. Python keeps those that are.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test test-slow lint bench simulate pictures notebooks
 
 run: .venv/.run  ## Open JupyterLab on the quick-start notebook
 	$(BIN)/jupyter lab notebooks/quick-start.ipynb $(ARGS)
 
 test: lint  ## Lint, check types, and run the tests
 	npm --prefix js test
-	$(BIN)/pytest -n 2 --dist loadfile -m "not builds" $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow" $(ARGS)
 
-test-builds: .venv/.test  ## The wheel in a new environment; the kernels with bounds checks, and without AVX-512
-	$(BIN)/pytest -n 2 --dist loadfile -m builds $(ARGS)
+test-slow: .venv/.test  ## The tests that build bnvar anew, or start and restart servers
+	$(BIN)/pytest -n 2 --dist loadfile -m slow $(ARGS)
 
 lint: .venv/.test
 	$(BIN)/ruff check .
@@ -40,7 +43,7 @@ EXTRAS.bench := [test,bench]
 
 # Installing also builds the TypeScript, so it is done again whenever that changes.
 .venv/.run .venv/.test .venv/.bench: .venv/.%: pyproject.toml $(SOURCES) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".$(EXTRAS.$*)"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".$(EXTRAS.$*)"
 	touch $@
 
 $(BIN)/python:

@@ -38,6 +38,7 @@ def served(home, *arguments):
         yield Served(process, url, scratch)
 
 
+@pytest.mark.slow
 def test_a_visit_from_the_first_screen_to_the_end_of_the_server(chrome, asia, tmp_path):
     asia[["smoke", "lung", "bronc"]].to_stata(tmp_path / "three.dta", write_index=False)
     first, second = (bnvar.bootstrap(asia, replicates=40, seed=seed) for seed in (1, 2))

@@ -32,6 +32,7 @@ def choose_lesson(lab, number):
     return dialog
 
 
+@pytest.mark.slow
 def test_the_course_offers_the_copy_that_exists(chrome, home, request):
     for folder in ("class", "other"):
         (home / "work" / folder).mkdir(parents=True)
@@ -120,6 +121,7 @@ def shows_the_groups(viewer, table, path):
     assert min(drawn.values()) < 0
 
 
+@pytest.mark.slow
 def test_in_notebook_7_the_right_click_runs_the_dashboard_once(server, asia, ensemble):
     pyreadstat.write_sav(asia[["smoke", "lung", "bronc"]].astype(str), server.folder / "three.sav")
     ensemble.save(server.folder / "saved.bnvar")

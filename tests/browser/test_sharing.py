@@ -12,6 +12,8 @@ from playwright.sync_api import expect
 from tests.browser import driving
 from tests.browser.driving import eventually
 
+pytestmark = pytest.mark.slow
+
 CELLS = [
     'import bnvar, ipywidgets\ndata = bnvar.examples.sample("asia", rows=1000, seed=0)\n'
     "dashboard = bnvar.explore(data, assess=False)\ndashboard",

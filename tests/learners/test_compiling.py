@@ -42,7 +42,7 @@ def passes(*tests, first="", **settings):
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
 
 
-@pytest.mark.builds
+@pytest.mark.slow
 def test_the_command_compiles_every_kernel_and_none_reads_out_of_bounds(tmp_path):
     """In one process, since code that is not optimised compiles sooner but cannot be kept."""
     checked = {"NUMBA_BOUNDSCHECK": 1, "NUMBA_OPT": 0, "NUMBA_CACHE_DIR": tmp_path}
@@ -58,7 +58,7 @@ def test_the_command_compiles_every_kernel_and_none_reads_out_of_bounds(tmp_path
     )
 
 
-@pytest.mark.builds
+@pytest.mark.slow
 def test_a_processor_without_avx512_gives_the_same_answers(tmp_path):
     """Only the hand-written loops differ by processor. These tests run each, alone and in its kernel."""
     passes(

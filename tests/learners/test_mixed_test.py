@@ -51,7 +51,8 @@ def test_two_discrete_columns_given_continuous_ones_against_twin(given, levels, 
     assert (turned.statistic, turned.df) == pytest.approx((found.statistic, found.df))
 
 
-@pytest.mark.parametrize("pair, given", itertools.product(PAIRS, GIVEN))
+@pytest.mark.parametrize("pair", PAIRS)
+@pytest.mark.parametrize("given", GIVEN)
 def test_size_and_power_for_every_combination_of_kinds(pair, given):
     assert rejected(pair, given, 100, linked=False, rows=400) <= 0.12
     assert rejected(pair, given, 10, linked=True, rows=400) >= 0.8

@@ -19,7 +19,7 @@ from tests.browser import driving
 from tests.browser.driving import above, eventually
 from tests.package.conftest import run
 
-pytestmark = pytest.mark.builds
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

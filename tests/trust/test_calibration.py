@@ -27,7 +27,8 @@ def test_q_is_the_least_false_share_over_the_thresholds_that_admit_an_edge(seed)
     np.testing.assert_allclose(Calibration(found, false, 12, 0.6).q(found), expected)
 
 
-@pytest.mark.parametrize("edges, fdr", itertools.product([1, 2, 10, 100], [0.2, 0.05, 0.01]))
+@pytest.mark.parametrize("edges", [1, 2, 10, 100])
+@pytest.mark.parametrize("fdr", [0.2, 0.05, 0.01])
 def test_there_are_tables_enough_to_trust_even_one_edge(edges, fdr):
     found = np.ones(edges)
     assert Calibration(found, np.ones(1), tables_needed(found, fdr), 0.6).q(found).max() <= fdr
