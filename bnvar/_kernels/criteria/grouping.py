@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bnvar._kernels.contract import pair_hash
 from bnvar._kernels.jit import as_int, helper
 from bnvar._kernels.vectors.references import by_reference
+
+_MOST_KEPT = 1 << 19  # rows, over all slots
 
 
 @by_reference
@@ -22,10 +25,14 @@ class Grouping(NamedTuple):
 
 @by_reference
 class Sorting(NamedTuple):
+    """A search sorts by the same few nodes again and again, so some sorts are kept, each in a slot."""
+
     grouping: Grouping
     groups: np.ndarray  # of each row
-    order: np.ndarray  # the rows, group by group, and seven more that can be read
-    ends: np.ndarray  # of each group, in `order`
+    keys: np.ndarray  # by slot: a hash of the nodes
+    counts: np.ndarray  # by slot: of the groups. Some may be empty
+    orders: np.ndarray  # by slot: the rows, group by group, and seven more that can be read
+    ends: np.ndarray  # by slot: of each group, in its order
 
 
 def grouping_for(levels: np.ndarray, place: np.ndarray, codes: np.ndarray) -> Grouping:
@@ -33,7 +40,10 @@ def grouping_for(levels: np.ndarray, place: np.ndarray, codes: np.ndarray) -> Gr
 
 
 def sorting_for(levels: np.ndarray, place: np.ndarray, codes: np.ndarray) -> Sorting:
-    return Sorting(grouping_for(levels, place, codes), *np.zeros((3, codes.shape[1] + 8), np.uint32))
+    room = codes.shape[1] + 8
+    slots = min(_MOST_KEPT // room + 1, 64)
+    kept = np.zeros(slots, np.uint64), np.empty(slots, np.int64), *np.empty((2, slots, room), np.uint32)
+    return Sorting(grouping_for(levels, place, codes), np.empty(room, np.uint32), *kept)
 
 
 @helper
@@ -60,8 +70,19 @@ def refine(g: Grouping, old: np.ndarray, groups: int, node: int, new: np.ndarray
 
 @helper
 def sort(s: Sorting, nodes: np.ndarray, n: int) -> int:
-    """Fill `order` and `ends`, and return the number of groups. Some may be empty."""
-    g, group, order, ends = s.grouping, s.groups, s.order, s.ends
+    """Returns the slot that holds the rows sorted by the first n nodes."""
+    key = pair_hash(n, n)
+    for j in range(n):
+        key ^= pair_hash(j, nodes[j])
+    slot = as_int(key % np.uint64(len(s.keys)))
+    if s.keys[slot] != key:
+        s.keys[slot], s.counts[slot] = key, _sort(s, nodes, n, s.orders[slot], s.ends[slot])
+    return slot
+
+
+@helper
+def _sort(s: Sorting, nodes: np.ndarray, n: int, order: np.ndarray, ends: np.ndarray) -> int:
+    g, group = s.grouping, s.groups
     rows, groups = g.codes.shape[1], as_int(1)
     for i in range(rows):
         group[i] = 0
@@ -73,21 +94,16 @@ def sort(s: Sorting, nodes: np.ndarray, n: int) -> int:
         for i in range(rows):
             group[i] = group[i] * np.uint32(levels) + codes[i]
         groups *= levels
-    # Where there is room, rows take turns at four counters, so that a run of like rows does not wait on one.
-    turns = 4 if 4 * groups <= rows else 1
-    for i in range(rows):
-        group[i] = group[i] * np.uint32(turns) + (i & (turns - 1))
-    for bucket in range(groups * turns):
-        ends[bucket] = 0
+    for j in range(groups):
+        ends[j] = 0
     for i in range(rows):
         ends[group[i]] += 1
     total = 0
-    for bucket in range(groups * turns):
-        ends[bucket], total = total, total + ends[bucket]
-    for i in range(rows):
-        bucket = group[i]
-        at = ends[bucket]
-        order[at], ends[bucket] = i, at + 1
     for j in range(groups):
-        ends[j] = ends[(j + 1) * turns - 1]
+        ends[j], total = total, total + ends[j]
+    for i in range(rows):
+        at = ends[group[i]]
+        order[at], ends[group[i]] = i, at + 1
+    for i in range(rows, len(order)):
+        order[i] = 0
     return groups

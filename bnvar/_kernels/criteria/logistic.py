@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnvar._kernels.criteria.strata import MOST_RANKED, Stratum, classify, weighted_dot
+from bnvar._kernels.criteria.strata import MOST_RANKED, Stratum, classify
 from bnvar._kernels.jit import as_int, helper, reordering
 from bnvar._kernels.vectors.references import by_reference
 
@@ -32,7 +32,6 @@ _MOST_COEFFICIENTS = 256  # to stay within these, the rarest levels are merged
 class Logistic(NamedTuple):
     stratum: Stratum
     chances: np.ndarray  # (p, q) × class × row in hand
-    by_row: np.ndarray  # scratch: two numbers for each
     coefficients: np.ndarray  # this and the next two: class × column, flat, without the first class
     gradient: np.ndarray
     step: np.ndarray
@@ -43,12 +42,9 @@ class Logistic(NamedTuple):
 def state_for(stratum: Stratum) -> Logistic:
     (columns, rows), classes = stratum.design.shape, min(stratum.grouping.levels.max(), MOST_RANKED)
     most = max(min((classes - 1) * columns, _MOST_COEFFICIENTS), columns)
-    by_row, (coefficients, gradient, step) = (
-        (np.empty((2, classes, rows)), np.empty((2, rows))),
-        np.empty((3, most)),
-    )
+    chances, (coefficients, gradient, step) = np.empty((2, classes, rows)), np.empty((3, most))
     information, cells = np.empty((most, most)), np.empty((classes, classes, 3))
-    return Logistic(stratum, *by_row, coefficients, gradient, step, information, cells)
+    return Logistic(stratum, chances, coefficients, gradient, step, information, cells)
 
 
 @helper
@@ -84,9 +80,9 @@ def fit(g: Logistic, side: int, node: int, d: int, size: int) -> int:
 
 @reordering
 def _predict(g: Logistic, chances: np.ndarray, r: int, width: int, size: int) -> None:
-    top, total = g.by_row[0], g.by_row[1]
+    first = chances[0]  # the sum of the odds against the first class, and in the end its chance
     for i in range(size):
-        chances[0, i] = top[i] = total[i] = 0
+        first[i] = 1
     for a in range(1, r):
         own, intercept = chances[a], g.coefficients[(a - 1) * width]
         for i in range(size):
@@ -95,55 +91,54 @@ def _predict(g: Logistic, chances: np.ndarray, r: int, width: int, size: int) ->
             column, slope = g.stratum.design[j], g.coefficients[(a - 1) * width + j]
             for i in range(size):
                 own[i] += slope * column[i]
+        # exp(64 t), in steps that the compiler can vectorise. Past 10¹⁴ it falls short, but still rises.
         for i in range(size):
-            top[i] = max(top[i], own[i])
-    for a in range(r):
-        own = chances[a]
-        for i in range(size):  # exp(64 t) to seven digits, in steps that the compiler can vectorise
-            t = max(own[i] - top[i], -32.0) * (1 / 64)
+            t = min(max(own[i], -32.0), 1024.0) * (1 / 64)
             t = 1 + t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24 + t * (1 / 120 + t * (1 / 720))))))
             for _ in range(6):
                 t *= t
             own[i] = t
-            total[i] += t
+            first[i] += t
     for i in range(size):
-        total[i] = 1 / total[i]
-    for a in range(r):
-        own = chances[a]
-        for i in range(size):
-            own[i] *= total[i]
-
-
-@helper
-def _gradient(g: Logistic, chances: np.ndarray, classes: np.ndarray, r: int, width: int, size: int) -> None:
-    s, residuals = g.stratum, g.by_row[0]
+        first[i] = 1 / first[i]
     for a in range(1, r):
         own = chances[a]
         for i in range(size):
-            residuals[i] = (classes[i] == a) - own[i]
-        for j in range(width):
-            at = (a - 1) * width + j
-            g.gradient[at] = (
-                weighted_dot(s.weights, residuals, s.design[j], size) - _RIDGE * g.coefficients[at]
-            )
+            own[i] *= first[i]
 
 
-@helper
+@reordering
+def _gradient(g: Logistic, chances: np.ndarray, classes: np.ndarray, r: int, width: int, size: int) -> None:
+    """The intercept's sum comes with each slope's, so it has a pass of its own only if there is none."""
+    weights = g.stratum.weights
+    for a in range(1, r):
+        own, at = chances[a], (a - 1) * width
+        for j in range(min(1, width - 1), width):
+            column, plain, by_j = g.stratum.design[j], 0.0, 0.0
+            for i in range(size):
+                residual = weights[i] * ((1.0 if classes[i] == np.uint32(a) else 0.0) - own[i])
+                plain, by_j = plain + residual, by_j + residual * column[i]
+            g.gradient[at] = plain - _RIDGE * g.coefficients[at]
+            g.gradient[at + j] = by_j - _RIDGE * g.coefficients[at + j]
+
+
+@reordering
 def _information(g: Logistic, chances: np.ndarray, r: int, width: int, size: int) -> None:
-    """Its lower triangle."""
-    s, covariances = g.stratum, g.by_row[0]
+    """Its lower triangle. As in `_gradient`, the intercept's sums come with the slopes'."""
+    weights, design, first = g.stratum.weights, g.stratum.design, min(1, width - 1)
     for a in range(r - 1):
         for b in range(a + 1):
             left, right, same = chances[a + 1], chances[b + 1], 1.0 if a == b else 0.0
-            for i in range(size):
-                covariances[i] = s.weights[i] * left[i] * (same - right[i])
-            for j in range(width):
-                for k in range(j + 1):
-                    found = weighted_dot(covariances, s.design[j], s.design[k], size) + _RIDGE * same * (
-                        j == k
-                    )
-                    g.information[a * width + j, b * width + k] = found
-                    g.information[a * width + k, b * width + j] = found
+            block = g.information[a * width :, b * width :]
+            for j in range(first, width):
+                for k in range(first, j + 1):
+                    one, other, plain, by_j, by_both = design[j], design[k], 0.0, 0.0, 0.0
+                    for i in range(size):
+                        covariance = weights[i] * left[i] * (same - right[i])
+                        plain, by_j = plain + covariance, by_j + covariance * one[i]
+                        by_both += covariance * one[i] * other[i]
+                    block[0, 0], block[j, 0], block[0, j] = plain + _RIDGE * same, by_j, by_j
+                    block[j, k] = block[k, j] = by_both + _RIDGE * same * (j == k)
 
 
 @helper

@@ -86,9 +86,9 @@ def _key(x: int, y: int, given: np.ndarray, n_given: int) -> np.uint64:
 def _stratified(
     t: MixedTest, x: int, k: int, d: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
-    groups = sort(t.mixed.regressions.sorting, t.mixed.factors, k)
+    kept = sort(t.mixed.regressions.sorting, t.mixed.factors, k)
     if t.glance > 2:
-        _add_strata(t, x, groups, d, t.glance, candidates, n, out)
+        _add_strata(t, x, kept, d, t.glance, candidates, n, out)
         doubtful = 0
         for j in range(n):
             i = t.pending[j]
@@ -96,23 +96,24 @@ def _stratified(
                 t.pending[j], t.pending[doubtful], doubtful = t.pending[doubtful], i, doubtful + 1
         n = doubtful
     if n:
-        _add_strata(t, x, groups, d, as_int(1), candidates, n, out)
+        _add_strata(t, x, kept, d, as_int(1), candidates, n, out)
 
 
 @helper
 def _add_strata(
-    t: MixedTest, x: int, groups: int, d: int, step: int, candidates: np.ndarray, n: int, out: np.ndarray
+    t: MixedTest, x: int, kept: int, d: int, step: int, candidates: np.ndarray, n: int, out: np.ndarray
 ) -> None:
-    """Set out[i, 1:] for the first n that are pending, from every `step`-th row."""
+    """Set out[i, 1:] for the first n that are pending, from every `step`-th row of the `kept` sort."""
     sorting, m, stratum = t.mixed.regressions.sorting, t.mixed.regressions.moments, t.logistic.stratum
     for j in range(n):
         out[t.pending[j], 1] = out[t.pending[j], 2] = 0
-    for group in range(groups):
-        start = as_int(sorting.ends[group - 1]) if group else 0
-        size = (as_int(sorting.ends[group]) - start) // step
+    order, ends = sorting.orders[kept], sorting.ends[kept]
+    for group in range(sorting.counts[kept]):
+        start = as_int(ends[group - 1]) if group else 0
+        size = (as_int(ends[group]) - start) // step
         if size <= d + 2:
             continue
-        total, classes, taken = take_rows(stratum, sorting.order[start:], size, step), as_int(0), False
+        total, classes, taken = take_rows(stratum, order[start:], size, step), as_int(0), False
         for j in range(n):
             i = t.pending[j]
             y, statistic, freedom = candidates[i], 0.0, 0.0

@@ -58,14 +58,15 @@ def regress(
     _pool(r, d, columns, discrete)
     if not k and not splits:
         return
+    columns = columns if k else d + 1  # without factors, the continuous candidates are done
     _clear(r, d, columns, splits)
-    start, cells = as_int(0), prepare(m, d, columns, splits)
-    for group in range(sort(r.sorting, factors, k)):
-        end = as_int(r.sorting.ends[group])
+    start, cells, slot = as_int(0), prepare(m, d, columns, splits), sort(r.sorting, factors, k)
+    for group in range(r.sorting.counts[slot]):
+        end = as_int(r.sorting.ends[slot, group])
         if end == start:
             continue
         distinct = end - start
-        add_up(m, r.sorting.order[start:], distinct, d, columns, cells)
+        add_up(m, r.sorting.orders[slot][start:], distinct, d, columns, cells)
         _add_own(r, nobody, d, discrete, distinct)
         for c in range(d + 1, columns):
             squares, spread = _with_candidate(r, c, d, discrete, distinct)

@@ -33,14 +33,16 @@ class Stratum(NamedTuple):
     sizes: np.ndarray  # by level, all 0 between calls
     numbers: np.ndarray  # the class of each level
     class_sizes: np.ndarray
-    class_sums: np.ndarray
+    class_means: np.ndarray
+    tallies: np.ndarray  # level × 4, all 0 between calls. Rows take turns, so that like ones need not wait
 
 
 def state_for(grouping: Grouping, by_node: np.ndarray, times: np.ndarray) -> Stratum:
     n, most = len(times), grouping.levels.max() + 1
     in_hand = np.empty(n, np.uint32), np.empty(n), np.empty((len(by_node), n)), np.empty((2, n), np.uint32)
     (seen, numbers), (sizes, *by_class) = np.empty((2, most), np.uint32), np.zeros((3, most))
-    return Stratum(grouping, by_node, times.astype(float), *in_hand, seen, sizes, numbers, *by_class)
+    by_level = seen, sizes, numbers, *by_class, np.zeros((most, 4))
+    return Stratum(grouping, by_node, times.astype(float), *in_hand, *by_level)
 
 
 @reordering
@@ -79,22 +81,33 @@ def take_column(s: Stratum, column: int, node: int, size: int, total: float) -> 
 def classify(s: Stratum, node: int, size: int, most: int, classes: np.ndarray) -> int:
     """Number the levels seen, the commonest first, and return how many. Past `most` they share the last."""
     codes, seen, sizes, count = s.grouping.codes[s.grouping.place[node]], s.seen, s.sizes, 0
+    rows, weights, tallies, numbers = s.rows, s.weights, s.tallies, s.numbers
     for i in range(size):
-        level = classes[i] = codes[s.rows[i]]
-        seen[count] = level
-        count += sizes[level] == 0
-        sizes[level] += s.weights[i]
+        level = classes[i] = codes[rows[i]]
+        tallies[level, i & 3] += weights[i]
+        if not sizes[level]:
+            seen[count], sizes[level], count = level, 1, count + 1
+    for a in range(count):
+        sizes[seen[a]] = _take_tally(s, as_int(seen[a]))
     for a in range(min(count, MOST_RANKED)):
         for b in range(a + 1, count):
             if sizes[seen[b]] > sizes[seen[a]]:
                 seen[a], seen[b] = seen[b], seen[a]
     for a in range(count):
-        s.class_sizes[a], s.numbers[seen[a]] = 0, min(a, most - 1)
+        s.class_sizes[a], numbers[seen[a]] = 0, min(a, most - 1)
         s.class_sizes[min(a, most - 1)] += sizes[seen[a]]
         sizes[seen[a]] = 0
     for i in range(size):
-        classes[i] = s.numbers[classes[i]]
+        classes[i] = numbers[classes[i]]
     return min(count, most)
+
+
+@helper
+def _take_tally(s: Stratum, level: int) -> float:
+    total = 0.0
+    for turn in range(4):
+        total, s.tallies[level, turn] = total + s.tallies[level, turn], 0
+    return total
 
 
 @helper
@@ -138,12 +151,10 @@ def _sweep(s: Stratum, first: int, end: int, last: int, size: int, total: float)
 
 @helper
 def _centre_classes(s: Stratum, column: np.ndarray, count: int, size: int) -> None:
-    classes, sums = s.classes[1], s.class_sums
-    for a in range(count):
-        sums[a] = 0
+    classes, weights, tallies, means = s.classes[1], s.weights, s.tallies, s.class_means
     for i in range(size):
-        sums[classes[i]] += s.weights[i] * column[i]
+        tallies[classes[i], i & 3] += weights[i] * column[i]
     for a in range(count):
-        sums[a] /= s.class_sizes[a]
+        means[a] = _take_tally(s, a) / s.class_sizes[a]
     for i in range(size):
-        column[i] -= sums[classes[i]]
+        column[i] -= means[classes[i]]

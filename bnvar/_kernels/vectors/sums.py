@@ -136,14 +136,16 @@ def _sum_where(w: Writer, cells: Any, products: Any, first: Any, bits: Any, pair
     b = w.builder
     two = [w.item(pair, INT64(i)) for i in range(2)]
     slots = [cgutils.alloca_once_value(b, SUMS(None)) for _ in range(8)]
-    with _in_eights(w, length) as (at, _):
-        four = [b.load(_eight(w, _start(w, products, b.add(first, INT64(j))), at), align=8) for j in range(4)]
-        for i, cell in enumerate(two):
-            words = b.load(_eight(w, _start(w, bits, b.lshr(cell, INT64(6))), at, COUNTS), align=8)
-            bit = w.spread(b.shl(INT64(1), b.and_(cell, INT64(63))))
-            has = b.icmp_unsigned("!=", b.and_(words, bit), COUNTS(None))
-            for slot, one in zip(slots[4 * i :], four, strict=False):
-                b.store(b.select(has, b.fadd(b.load(slot), one), b.load(slot)), slot)
+    rows = [_start(w, products, b.add(first, INT64(j))) for j in range(4)]
+    for together in [(0, 1)] if w.wide else [(0,), (1,)]:  # as many as there are registers for
+        with _in_eights(w, length) as (at, _):
+            four = [b.load(_eight(w, row, at), align=8) for row in rows]
+            for i in together:
+                words = b.load(_eight(w, _start(w, bits, b.lshr(two[i], INT64(6))), at, COUNTS), align=8)
+                bit = w.spread(b.shl(INT64(1), b.and_(two[i], INT64(63))))
+                has = b.icmp_unsigned("!=", b.and_(words, bit), COUNTS(None))
+                for slot, one in zip(slots[4 * i :], four, strict=False):
+                    w.add_where(slot, has, one)
     sums = [b.load(slot) for slot in slots]
     while len(sums) > 1:  # until item j of the one left is the total of the j-th
         sums = [

@@ -54,6 +54,14 @@ class Writer:
     def add_product(self, slot: Any, left: Any, right: Any) -> None:
         self.builder.store(self.call("llvm.fmuladd.v8f64", SUMS, left, right, self.builder.load(slot)), slot)
 
+    def add_where(self, slot: Any, mask: Any, value: Any) -> None:
+        """Only AVX-512 adds under a mask at no cost. Others multiply by 0 or 1."""
+        b = self.builder
+        if self.wide:
+            b.store(b.select(mask, b.fadd(b.load(slot), value), b.load(slot)), slot)
+        else:
+            self.add_product(slot, b.select(mask, SUMS([1.0] * 8), SUMS(None)), value)
+
     def look_up(self, table: Any, indices: Any) -> Any:
         """Most indices are below 16, and two registers hold that much of the table. It must be so long."""
         if not self.wide:
