@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnvar._kernels.criteria.strata import MOST_RANKED, Stratum, classify
+from bnvar._kernels.criteria.strata import MOST_RANKED, Stratum, classify, find_means
 from bnvar._kernels.jit import as_int, helper, reordering
 from bnvar._kernels.vectors.references import by_reference
 
@@ -54,9 +54,7 @@ def fit(g: Logistic, side: int, node: int, d: int, size: int) -> int:
     most = min(g.chances.shape[1], len(g.step) // width + 1)
     r = classify(s, node, size, most, s.classes[side])
     count, expected = (r - 1) * width, 0.0
-    for j in range(count):
-        g.coefficients[j] = 0.0 if j % width else math.log(s.class_sizes[j // width + 1] / s.class_sizes[0])
-        g.step[j] = 0
+    _start(g, s.classes[side], r, width, size)
     for _ in range(100 if r > 1 else 0):
         _predict(g, g.chances[side], r, width, size)
         _gradient(g, g.chances[side], s.classes[side], r, width, size)
@@ -76,6 +74,24 @@ def fit(g: Logistic, side: int, node: int, d: int, size: int) -> int:
         for j in range(count):
             g.coefficients[j] += g.step[j]
     return r
+
+
+@helper
+def _start(g: Logistic, classes: np.ndarray, r: int, width: int, size: int) -> None:
+    """At the classes' shares; or with one regressor at Fisher's discriminant, which saves a step or two."""
+    s = g.stratum
+    for j in range((r - 1) * width):
+        g.coefficients[j] = 0.0 if j % width else math.log(s.class_sizes[j // width + 1] / s.class_sizes[0])
+        g.step[j] = 0
+    if width == 2:
+        find_means(s, s.design[1], classes, r, size)
+        means, between, total = s.class_means, 0.0, 0.0
+        for a in range(r):
+            between, total = between + s.class_sizes[a] * means[a] ** 2, total + s.class_sizes[a]
+        within = max(1 - between / total, 0.25)  # a steeper start may be far off
+        for a in range(1, r):
+            g.coefficients[(a - 1) * width + 1] = slope = (means[a] - means[0]) / within
+            g.coefficients[(a - 1) * width] -= slope * (means[a] + means[0]) / 2
 
 
 @reordering

@@ -150,11 +150,18 @@ def _sweep(s: Stratum, first: int, end: int, last: int, size: int, total: float)
 
 
 @helper
-def _centre_classes(s: Stratum, column: np.ndarray, count: int, size: int) -> None:
-    classes, weights, tallies, means = s.classes[1], s.weights, s.tallies, s.class_means
+def find_means(s: Stratum, column: np.ndarray, classes: np.ndarray, count: int, size: int) -> None:
+    """Fill `class_means`, for the classes last numbered."""
+    weights, tallies, means = s.weights, s.tallies, s.class_means
     for i in range(size):
         tallies[classes[i], i & 3] += weights[i] * column[i]
     for a in range(count):
         means[a] = _take_tally(s, a) / s.class_sizes[a]
+
+
+@helper
+def _centre_classes(s: Stratum, column: np.ndarray, count: int, size: int) -> None:
+    classes, means = s.classes[1], s.class_means
+    find_means(s, column, classes, count, size)
     for i in range(size):
         column[i] -= means[classes[i]]
