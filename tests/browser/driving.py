@@ -89,8 +89,16 @@ def jupyterlab(chrome, home, python=sys.executable, path=None, **variables):
     command += ["--LabApp.extension_manager=readonly", "--ServerApp.port_retries=0"]
     command += ["--LanguageServerManager.autodetect=False"]
     environment = private_environment(home, python, path) | variables
-    with serving(command, f"http://127.0.0.1:{port}/api", folder, environment, home / "server.log"):
-        yield Server(chrome, f"http://127.0.0.1:{port}", token, folder)
+    url = f"http://127.0.0.1:{port}"
+    with serving(command, f"{url}/api", folder, environment, home / "server.log") as process:
+        try:
+            yield Server(chrome, url, token, folder)
+        finally:
+            # JupyterLab may end its kernels and then hang on a worker thread: jupyterlab#10442.
+            process.terminate()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(30)
+            process.kill()
 
 
 class Server:
