@@ -26,7 +26,7 @@ from bnvar._drivers.calls import bootstrap_call, call_of
 from bnvar._drivers.compiling import stages
 from bnvar._drivers.grouped import MOST_GROUPS
 from bnvar._drivers.groups import GroupRun
-from bnvar._drivers.recommending import RESAMPLING, recommended_learner, single_learner
+from bnvar._drivers.recommending import RESAMPLING, recommended_for, single_learner
 from bnvar._edges import indicators
 from bnvar._edges.contents import Contents
 from bnvar._edges.pairs import Edge, Pairs, as_edges
@@ -46,6 +46,7 @@ from bnvar._results.group_words import origin, verdict
 from bnvar._results.groups import GroupComparison
 from bnvar._results.hypotheses import METHODS, NOT_STRUCTURE, EntropyTest, entropy_test
 from bnvar._results.preview import facts
+from bnvar._results.relation import Axis, Relation, relation_of
 from bnvar._results.reported import required_table
 from bnvar._results.run import Run, resume
 from bnvar._results.variability import MEASURES, MONTE_CARLO, Measure
@@ -174,14 +175,9 @@ def same_findings(a: Assessment, b: Assessment) -> bool:
     return a._findings is b._findings
 
 
-def trust_floor(found: Assessment) -> float:
-    """No edge of a lower probability is trusted."""
-    return found._findings.calibration.floor
-
-
 def fdr_text(found: Assessment, threshold: float) -> str:
     """The estimated false discovery rate above the threshold, in a few words."""
-    return edge_kinds.false_share_text(found._findings.calibration, threshold)
+    return edge_kinds.false_share_text(found._findings, threshold)
 
 
 def arrowhead_text(found: Assessment) -> str:

@@ -69,6 +69,9 @@ def assess(
     output: Annotated[Path | None, output_flag("A .bnvar file to save the result in.")] = None,
     overwrite: Overwrite = False,
     fdr: Annotated[float, typer.Option(help="The estimated false discovery rate to allow.")] = 0.05,
+    curves: Annotated[
+        bool | None, typer.Option("--curves/--no-curves", help="By default, curves if the table shows any.")
+    ] = None,
     methods: Annotated[bool, typer.Option("--methods", help="Also print a paragraph for a paper.")] = False,
     progress: ShowProgress = True,
     learner: Annotated[str | None, option("Learner", "By default, the one that suits the table.")] = None,
@@ -86,7 +89,7 @@ def assess(
             check_output(output, RESULT, overwrite)
         cap = learner_options.pop("max_parents")  # the recommended learner takes it too
         chosen, data = _learner(learner, learner_options), bnvar.Dataset(table, **table_options)
-        work = partial(bnvar.assess, data, learner=chosen, fdr=fdr, max_parents=cap, seed=seed)
+        work = partial(bnvar.assess, data, learner=chosen, fdr=fdr, curves=curves, max_parents=cap, seed=seed)
         result = _resumably(work, output, replicates=replicates, workers=workers, progress=progress)
     typer.echo(result)
     graph = result.graph()

@@ -132,10 +132,12 @@ def _continuous_part(table: Table) -> Table:
 def latent_covariances(
     covariances: np.ndarray, table: Table, rows: np.ndarray, stop: np.ndarray
 ) -> np.ndarray:
-    """Those of a mixed table's columns and levels, with the normal variable behind each item in its place."""
+    """Those of a table's columns, levels and any bends, with the variable behind each item in its place."""
     widths, spread = np.maximum(table.columns.levels, 1), np.sqrt(covariances.diagonal())
-    measured = np.repeat(table.columns.continuous, widths)
-    units = np.where(spread > 0, spread, 1) * np.repeat(fidelities(table), widths)
+    bends = 0, len(spread) - widths.sum()
+    measured = np.pad(np.repeat(table.columns.continuous, widths), bends)
+    fidelity = np.pad(np.repeat(fidelities(table), widths), bends, constant_values=1)
+    units = np.where(spread > 0, spread, 1) * fidelity
     r = covariances / np.outer(units, units)
     among, across = np.ix_(measured, measured), np.ix_(measured, ~measured)
     levels = np.ix_(~measured, ~measured)

@@ -8,7 +8,7 @@ from typing import Any
 
 from bnvar._checks import number, replicate_count, seed_or_drawn
 from bnvar._drivers.calibrating import calibrating, require_assessable
-from bnvar._drivers.recommending import RESAMPLING, recommended_learner, with_knowledge
+from bnvar._drivers.recommending import RESAMPLING, recommended_for, with_knowledge
 from bnvar._errors import listing, warn
 from bnvar._files.checkpoint import Checkpoint
 from bnvar._results.assessment import Assessment
@@ -30,6 +30,7 @@ def assess(
     *,
     learner: Any = None,
     fdr: float = FDR,
+    curves: bool | None = None,
     required: Arcs | None = None,
     forbidden: Arcs | None = None,
     tiers: Sequence[Sequence[Hashable]] | None = None,
@@ -58,6 +59,8 @@ def assess(
         only after `load`, for a learner of your own.
     fdr : float
         The false discovery rate: the estimated share of false edges to allow among the trusted ones.
+    curves : bool, optional
+        Whether relations may be curved. By default they may if the table shows any curve.
     required, forbidden, tiers, max_parents : optional
         Expert knowledge, as for `bnvar.learners.Directed`.
     replicates : int, optional
@@ -93,8 +96,14 @@ def assess(
     rate, runner = number("fdr", fdr, least=0.001, most=0.5), Runner(workers, executor)
     total = replicate_count(replicates or REPLICATES)
     knowledge = _given(required=required, forbidden=forbidden, tiers=tiers, max_parents=max_parents)
+    if curves is not None and not isinstance(curves, bool):
+        raise ValueError(f"curves must be True, False or None, not {curves!r}.")
+    if curves is not None and learner is not None:
+        raise ValueError(
+            'A learner has its own model, so curves cannot apply. For curves, give it score="additive".'
+        )
     if isinstance(table_or_ensemble, Ensemble):
-        if unusable := knowledge | _given(replicates=replicates, checkpoint=checkpoint):
+        if unusable := knowledge | _given(curves=curves, replicates=replicates, checkpoint=checkpoint):
             raise ValueError(
                 f"An ensemble is assessed as it was made, so {listing(unusable)} cannot apply. Pass its "
                 "table in its place."
@@ -108,7 +117,7 @@ def assess(
         source = Source.of(table_or_ensemble, rank=True)
         require_assessable(source, total if replicates is None else replicates)
         if learner is None:
-            chosen: Learner = recommended_learner(source.columns, len(source.require_table()), **knowledge)
+            chosen: Learner = recommended_for(source, curves, **knowledge)
         else:
             chosen = with_knowledge(as_learner(learner), knowledge)
         file = Checkpoint(checkpoint)

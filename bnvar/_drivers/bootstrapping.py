@@ -78,7 +78,7 @@ def bootstrap(
     1.0
     """
     chosen, total, runner = as_learner(learner), replicate_count(replicates), Runner(workers, executor)
-    source, file = Source.of(data, model), Checkpoint(checkpoint)
+    source, file = Source.of(data, model).for_learners(chosen), Checkpoint(checkpoint)
     settings = settings_for(source, chosen, sample_size, resampling, file.seed(seed))
     if not file.saved:
         settings._require_sound()

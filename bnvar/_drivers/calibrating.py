@@ -27,12 +27,12 @@ from bnvar._running.runner import Runner, Steps
 from bnvar._running.source import Source
 from bnvar._running.surrogate import Surrogate
 from bnvar._stats.arrowheads import supported
-from bnvar._stats.calibration import FEWEST_TABLES, FdrEstimate, floor_for, tables_needed
+from bnvar._stats.calibration import FEWEST_TABLES, FdrEstimate, tables_needed
 
 FEWEST_ROWS = 20
 FEWEST_CLUSTERS = 6
 FEWEST_REPLICATES = 20
-_SURROGATE_REPLICATES = 40
+_SURROGATE_REPLICATES = 24
 
 
 def require_assessable(source: Source, replicates: int) -> None:
@@ -85,7 +85,7 @@ def calibrating(ensemble: Ensemble, fdr: float, seed: int, runner: Runner) -> St
         edge_errors(Contents(Graphs.of(one), contents.pairs, knowledge), dag, true) for one in simulated
     ]
     pooled = EdgeErrors(*map(np.concatenate, zip(*errors, strict=True)))
-    calibration = FdrEstimate(found, pooled.p[pooled.false], tables, floor_for(table.columns.kind))
+    calibration = FdrEstimate.of(found, pooled.p, pooled.false, tables, table.columns.kind)
     trusted = pooled.p >= threshold_of(calibration, noise, fdr)
     arrowheads = supported(pooled.agreement[trusted], pooled.misdirected[trusted])
 

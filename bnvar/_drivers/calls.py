@@ -5,7 +5,7 @@ from __future__ import annotations
 from bnvar._call import Call
 from bnvar._drivers.assessing import FDR, REPLICATES
 from bnvar._drivers.calibrating import FEWEST_REPLICATES
-from bnvar._drivers.recommending import RESAMPLING, recommended_learner
+from bnvar._drivers.recommending import RESAMPLING, recommended_for
 from bnvar._results.assessment import Assessment
 from bnvar._results.comparison import Comparison
 from bnvar._results.ensemble import Ensemble
@@ -51,11 +51,15 @@ def _assess_call(
         return None
     if not source.all_ranked or settings.sample_size != settings._scheme.default_size(source.rows):
         return None
-    learner = settings._unadapted
+    ways = (
+        {"curves": curves}
+        for curves in (None, False, True)
+        if settings._unadapted == recommended_for(source, curves)
+    )
     return Call(
         "assess",
         source,
-        learner=None if learner == recommended_learner(source.columns, source.rows) else learner,
+        **next(ways, {"learner": settings._unadapted}),
         replicates=None if replicates == REPLICATES else replicates,
         fdr=fdr,
         seed=settings.seed,

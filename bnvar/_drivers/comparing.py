@@ -123,6 +123,7 @@ def plan(
 ) -> dict[Key, Run]:
     """Everything is checked before anything runs."""
     runs: dict[Key, Run] = {}
+    source = source.for_learners(*learners.values())
     for (label, learner), size in itertools.product(learners.items(), sizes):
         settings = settings_for(source, learner, size, resampling, seed)
         runs[label, settings.sample_size] = Run(source, settings)

@@ -59,6 +59,7 @@ def _criteria() -> None:
             *(PC(test=one) for one in offered("test", kind)),
         ]:
             _on_each_table(learner, (kind,))
+    _run(_tables("continuous")[0], HillClimb(score="additive")).weights(resamples=39, progress=False)
     _on_each_table(GraphicalLasso(penalty="ebic"), GraphicalLasso.kinds)
 
 

@@ -9,6 +9,8 @@ from typing import Any
 from scipy import special
 
 from bnvar._data.table import Columns
+from bnvar._models.curvature import shows_curves
+from bnvar._running.source import Source
 from bnvar.learners import Directed, OrderSearch, Undirected
 from bnvar.learners._base import Learner
 from bnvar.learners._score_based import few_parents
@@ -18,7 +20,14 @@ _KNOWLEDGE = ("required", "forbidden", "tiers", "max_parents")
 _CHANCE_PARENTS = 2  # how many columns of pure noise may clear the penalty, for each node
 
 
-def recommended_learner(columns: Columns, rows: int, **knowledge: Any) -> OrderSearch:
+def recommended_for(source: Source, curves: bool | None = None, **knowledge: Any) -> OrderSearch:
+    """By default it follows curves if the table shows any."""
+    table = source.require_table()
+    curves = source.model is None and shows_curves(table) if curves is None else curves
+    return _recommended(table.columns, len(table), curves and table.columns.kind != "discrete", **knowledge)
+
+
+def _recommended(columns: Columns, rows: int, curves: bool, **knowledge: Any) -> OrderSearch:
     """For halves of a table of so many rows.
 
     Its penalty is light: a weak true edge then shows in most halves, while chance edges change from half to
@@ -32,12 +41,13 @@ def recommended_learner(columns: Columns, rows: int, **knowledge: Any) -> OrderS
     if max(2 * columns.continuous.sum(), width - 1) >= half and knowledge.get("max_parents") is None:
         knowledge["max_parents"] = few_parents(OrderSearch(**knowledge).required)
     score = "dg" if columns.kind == "mixed" else "bic"  # so that a measurement may be a category's parent
-    return OrderSearch(score=score, penalty=penalty, restarts=_restarts(columns), **knowledge)
+    score = "additive" if curves else score
+    return OrderSearch(score=score, penalty=penalty, restarts=_restarts(columns, curves), **knowledge)
 
 
-def _restarts(columns: Columns) -> int:
+def _restarts(columns: Columns, curves: bool) -> int:
     """The halves average out most poor optima. On few columns each matters more, and restarts are cheap."""
-    return min(max(60 // len(columns), 1), 10)
+    return min(20 // len(columns), 10) if curves else min(max(60 // len(columns), 1), 10)
 
 
 def knowledge_of(learner: Learner) -> dict[str, Any]:
@@ -55,15 +65,20 @@ def with_knowledge(learner: Learner, knowledge: dict[str, Any]) -> Learner:
 
 def single_learner(learner: Learner, columns: Columns, rows: int) -> Learner:
     """What to learn one network with. The recommended learner is too lenient for that, by design."""
-    lenient = recommended_learner(columns, rows, **knowledge_of(learner))
-    return dataclasses.replace(lenient, penalty=None) if learner == lenient else learner
+    lenient = _recommended(columns, rows, not learner._model(columns).straight, **knowledge_of(learner))
+    if (
+        not isinstance(learner, OrderSearch)
+        or dataclasses.replace(learner, restarts=lenient.restarts) != lenient
+    ):
+        return learner
+    return dataclasses.replace(learner, penalty=None)
 
 
 def surrogate_learner(learner: Learner, columns: Columns, rows: int) -> OrderSearch:
     """Finds the surrogate model, whichever learner is assessed, with that one's model and knowledge."""
     knowledge = knowledge_of(learner)
     knowledge["max_parents"] = None  # a cap is no fact about the truth
-    knowledge["max_parents"] = recommended_learner(columns, rows, **knowledge).max_parents
+    knowledge["max_parents"] = _recommended(columns, rows, False, **knowledge).max_parents
     score = next(iter(learner._model(columns).scores))
-    finder = OrderSearch(score=score, penalty=0.5 if columns.kind == "discrete" else None, **knowledge)
+    finder = OrderSearch(score=score, penalty=0.25 if columns.kind == "discrete" else None, **knowledge)
     return finder._adapted(columns, rows)[0]

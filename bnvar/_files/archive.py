@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bnvar._errors import FileError, warn
-from bnvar._files.migrations import FORMAT, migrated
+from bnvar._files.migrations import FORMAT, migrate
 from bnvar._version import __version__
 from bnvar._writing import FileKind, writing
 
@@ -34,9 +34,11 @@ class Document(NamedTuple):
 class Opened(NamedTuple):
     manifest: dict[str, Any]
     archive: zipfile.ZipFile
+    converted: dict[str, np.ndarray]  # from an earlier format's arrays
 
     def array(self, name: str, dtype: type = np.int64) -> np.ndarray:
-        found = np.load(io.BytesIO(self.archive.read(f"{name}.npy")), allow_pickle=False)
+        if (found := self.converted.get(name)) is None:
+            found = np.load(io.BytesIO(self.archive.read(f"{name}.npy")), allow_pickle=False)
         require(found.ndim == 1, f"{name} is not a list")
         return found.astype(dtype, casting="safe")
 
@@ -91,7 +93,9 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Opened]:
                         f"{manifest['format']}, and this one reads up to {FORMAT}. Upgrade bnvar to open it."
                     )
                 require(manifest["format"] >= 1 and archive.testzip() is None, "a part fails its checksum")
-                yield Opened(migrated(manifest), archive)
+                found = Opened(manifest, archive, {})
+                found.converted.update(migrate(manifest, found.array))
+                yield found
         except FileError:
             raise
         except _DAMAGE + _NONSENSE as error:

@@ -37,6 +37,7 @@ def to_parts(permuted: Permuted) -> tuple[dict[str, Any], dict[str, np.ndarray]]
         "edges": seen.pairs.astype("<i4"),
         "weights": seen.weights.ravel().astype("<f8"),
         "marks": (seen.marks.reshape(-1, 1) == BY_ARCS).argmax(axis=1).astype("i1"),
+        "signed": seen.signed,
         "permutations": permuted.null.ravel().astype("<f8"),
     }
     return manifest, arrays
@@ -67,5 +68,6 @@ def from_file(file: Opened) -> Permuted:
     null = file.array("permutations", np.float64).reshape(-1, k + 1)
     require((np.abs(weights) <= 1).all() and np.isin(marks, range(4)).all(), "its edges are out of range")
     require(len(null) and np.isfinite(null).all(), "its permutations are incomplete")
+    signed = file.array("signed", bool).reshape(len(pairs))
     sizes = np.array([whole("rows", rows) for rows in saved["rows"]])
-    return Permuted(design, Contrast(pairs, weights, BY_ARCS[marks], sizes), null)
+    return Permuted(design, Contrast(pairs, weights, BY_ARCS[marks], sizes, signed), null)

@@ -1,11 +1,18 @@
-"""From the manifest of any earlier format to that of the present one, a version at a time."""
+"""From any earlier format to the present one, a version at a time."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
+from bnvar._checks import whole
 from bnvar._labels import from_json
+from bnvar._stats.calibration import reaching
+
+_Reader = Callable[[str, type], np.ndarray]
 
 
 def _from_1(manifest: dict[str, Any]) -> None:
@@ -90,7 +97,21 @@ _STEPS = [_from_1, _from_2]
 FORMAT = len(_STEPS) + 1
 
 
-def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
+def migrate(manifest: dict[str, Any], array: _Reader) -> dict[str, np.ndarray]:
+    """Changes the manifest, and returns the arrays that take the place of the file's."""
     for step in _STEPS[manifest["format"] - 1 :]:
         step(manifest)
-    return manifest
+    return _arrays_of_2(manifest, array) if manifest["format"] <= 2 else {}
+
+
+def _arrays_of_2(manifest: dict[str, Any], array: _Reader) -> dict[str, np.ndarray]:
+    if manifest["kind"] == "groups":
+        ends = np.divmod(array("edges", np.int64), len(manifest["nodes"]))
+        return {"signed": np.array(manifest["continuous"], bool)[np.array(ends)].all(axis=0)}
+    if manifest["kind"] != "assessment":
+        return {}
+    # It held the probabilities of the surrogates' false edges, and no edge below its floor could be trusted.
+    found, entry = np.sort(array("assessment/found", float))[::-1], manifest["assessment"]
+    false = (reaching(array("assessment/false", float), found) + 1) / whole("tables", entry["tables"])
+    false = np.where(found >= float(entry["floor"]) - 1e-9, false, reaching(found, found))
+    return {"assessment/found": found, "assessment/expected_false": false}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -18,6 +18,7 @@ from bnvar._kernels.criteria.methods import Method
 from bnvar._models.sample import Sample
 from bnvar._networks.family import Family, usual_family
 from bnvar._networks.network import BayesianNetwork
+from bnvar._networks.orienting import covering_dag
 from bnvar._stats import dependence
 
 MODELS: list[Model] = []
@@ -25,6 +26,13 @@ MODELS: list[Model] = []
 
 Kernel = tuple[Callable[..., None], Any]
 """A criterion's `scan`, and its state."""
+
+
+class Shapes(NamedTuple):
+    """Of the relations of some pairs."""
+
+    curved: np.ndarray
+    signed: np.ndarray  # monotone, between continuous columns
 
 
 class Model:
@@ -35,6 +43,7 @@ class Model:
     scores: ClassVar[Mapping[str, int]]  # each with its code in `methods`. The first finds a surrogate model
     tests: ClassVar[Mapping[str, int]] = {}  # the first is the default
     continuous_parents: ClassVar[bool] = True  # whether a discrete node may have one
+    straight: ClassVar[bool] = True  # or else an arc may fit far better one way than the other
 
     def __init_subclass__(cls) -> None:
         MODELS.insert(0 if "bic" in cls.scores else len(MODELS), cls())
@@ -89,6 +98,14 @@ class Model:
     def pvalue(self, test: str, statistic: float, df: float) -> float:
         return special.chdtrc(df, statistic)
 
+    def completions(self, table: Table, stop: np.ndarray, hasty: bool) -> Sequence[Table]:
+        """Imputed copies of the table, if the usual imputation would blur what this model fits."""
+        return ()
+
+    def oriented(self, table: Table, graph: Graph) -> Graph:
+        """A DAG to fit in the place of a graph with undirected edges."""
+        return covering_dag(graph, table.columns.canonical)
+
     def fit(self, table: Table, dag: Graph) -> BayesianNetwork:
         """On a table without missing values. The network's families know how to draw from themselves."""
         parents = [np.flatnonzero(own).tolist() for own in dag.possible_parents().T]
@@ -97,6 +114,9 @@ class Model:
 
     def fit_family(self, table: Table, node: int, parents: Sequence[int], prior: float = 0) -> Family:
         return usual_family(table.columns, node, parents).fit(table, node, parents, prior)
+
+    def shapes(self, table: Table, u: np.ndarray, v: np.ndarray, given: np.ndarray) -> Shapes:
+        return Shapes(np.zeros(len(u), bool), table.columns.continuous[u] & table.columns.continuous[v])
 
     def weights(self, sample: Sample, u: np.ndarray, v: np.ndarray, given: np.ndarray) -> np.ndarray:
         """How strongly each pair is dependent, in the rows that have its columns. `given` is pair × node."""
@@ -110,7 +130,9 @@ class Model:
                 continue
             if columns.continuous[nodes].any():
                 blocks = [_embedded(table, rows, node) for node in nodes]
-                found[i] = dependence.linear(blocks, signed=columns.continuous[nodes[:2]].all())
+                x, sizes = np.hstack(blocks), (blocks[0].shape[1], blocks[1].shape[1], len(rows))
+                x -= x.mean(axis=0)
+                found[i] = dependence.linear(x.T @ x, *sizes, signed=columns.continuous[nodes[:2]].all())
             else:
                 found[i] = dependence.counted(codes[columns.place[nodes]][:, kept], columns.levels[nodes])
         return found

@@ -14,6 +14,7 @@ from bnvar._data.discounts import design_effects
 from bnvar._data.table import Columns, Table, remembered
 from bnvar._kernels.estimates.gibbs import Structure, refill
 from bnvar._kernels.searches.climbing import climb
+from bnvar._models.base import Model
 from bnvar._models.choosing import model_for
 from bnvar._models.sample import Sample
 
@@ -47,11 +48,14 @@ def imputed(sample: Sample, random: np.random.Generator, hasty: bool = False) ->
     return part.changed(columns=table.columns, values=values, effects=design_effects(table))
 
 
-def completed(table: Table) -> Table:
+def completed(table: Table, model: Model | None = None) -> Table:
     """All its rows, imputed in the same way each time, and with their clusters."""
     if not table.has_missing:
         return table
-    return imputed(Sample._of_all_rows(table), np.random.default_rng(0)).changed(clusters=table.clusters)
+    sample = Sample._of_all_rows(table)
+    if model and (own := model.completions(table, sample.stop, hasty=False)):
+        return own[-1]
+    return imputed(sample, np.random.default_rng(0)).changed(clusters=table.clusters)
 
 
 @remembered

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
 from bnvar._data.correlations import correlations_of, suits_em
 from bnvar._data.discounts import design_effects
 from bnvar._data.table import Table
+
+
+class Imputer(Protocol):
+    def completions(self, table: Table, stop: np.ndarray, hasty: bool) -> Sequence[Table]: ...
 
 
 @dataclass(eq=False, repr=False)
@@ -19,14 +24,25 @@ class Sample:
     order: np.ndarray  # each node's position among the table's columns
     random: np.random.Generator
     stop: np.ndarray = field(default_factory=lambda: np.zeros(1, bool))  # compiled searches poll it
+    _hasty: bool = field(default=False, init=False)  # in imputing
+    _covariances: dict[Any, Any] = field(default_factory=dict, init=False)  # by model
 
     @classmethod
     def _of_all_rows(cls, table: Table, stop: np.ndarray | None = None) -> Self:
         stop = np.zeros(1, bool) if stop is None else stop
         return cls(table, np.arange(len(table)), table.columns.canonical, np.random.default_rng(0), stop)
 
-    def _imputed(self) -> Sample:
-        """Without missing values. Imputing takes a model, so it is left to the subclass `Resample`."""
+    def _imputed(self, model: Imputer | None = None) -> Sample:
+        """Without missing values: from one of the model's own completions of the table, if it makes any."""
+        if model is None or not self.table.has_missing:
+            return self._imputed_afresh()
+        if not (tables := model.completions(self.table, self.stop, self._hasty)):
+            return self._imputed_afresh()
+        chosen = tables[int(self.random.spawn(1)[0].integers(len(tables)))]
+        return Sample(chosen, self.rows, self.order, self.random, self.stop)
+
+    def _imputed_afresh(self) -> Sample:
+        """That takes a model, so it is left to the subclass `Resample`."""
         return self
 
     def _correlations(self) -> np.ndarray:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from scipy import special
@@ -15,6 +15,7 @@ from bnvar import _limits
 from bnvar._data.table import Columns, Table
 from bnvar._errors import DataError, Option
 from bnvar._kernels.forward import SPARE, draw_levels, draw_values
+from bnvar._networks.curve import Curve
 
 _NEVER = -1e6  # the log-odds of a level that no row has
 _COMMONEST = 20  # levels, whose residuals stand for all
@@ -29,17 +30,18 @@ class Family:
     discrete: tuple[int, ...]
     continuous: tuple[int, ...]
     parameters: np.ndarray
-
-    exact: ClassVar[bool] = True  # whether a query can be answered without simulation
+    curves: tuple[Curve, ...] = ()  # of some continuous parents. Their bends count as further regressors
 
     @classmethod
-    def fit(cls, table: Table, node: int, parents: Iterable[int], prior: float = 0) -> Self:
+    def fit(
+        cls, table: Table, node: int, parents: Iterable[int], prior: float = 0, curves: Sequence[Curve] = ()
+    ) -> Self:
         """`prior` rows are spread over the cells of a table of counts, so that no event is impossible."""
         columns = table.columns
         ordered = columns.canonical[np.isin(columns.canonical, list(parents))].tolist()
         discrete = tuple(u for u in ordered if columns.levels[u])
         continuous = tuple(u for u in ordered if not columns.levels[u])
-        bare = cls(columns, node, discrete, continuous, np.empty(0))
+        bare = cls(columns, node, discrete, continuous, np.empty(0), tuple(curves))
         if bare.size * max(int(columns.levels[node]), 2) > _limits.DENSE_CELLS // 10:
             raise DataError(
                 f"The parents of {columns.labels[node]!r} have {bare.size:,} configurations, too many for a "
@@ -47,7 +49,7 @@ class Family:
                 Option("max_parents", bare=True),
                 ".",
             )
-        return cls(columns, node, discrete, continuous, bare._estimate(table, prior))
+        return replace(bare, parameters=bare._estimate(table, prior))
 
     def _estimate(self, table: Table, prior: float) -> np.ndarray:
         """A configuration with too few rows to fit gets the fit of all rows together."""
@@ -66,6 +68,11 @@ class Family:
         """What the parents leave unexplained: of each level, or one row for a continuous node."""
         law = self.law(table)
         return (table.cells(self.node) == np.arange(len(law))[:, None]) - law
+
+    @property
+    def exact(self) -> bool:
+        """Whether a query can be answered without simulation."""
+        return not self.curves
 
     @property
     def parents(self) -> tuple[int, ...]:
@@ -90,7 +97,13 @@ class Family:
         return int(place[self.node]), parents, place[list(self.continuous)]
 
     def _measured(self, table: Table) -> np.ndarray:
-        return table.values[:, self._places[2]]
+        return np.hstack([table.values[:, self._places[2]], *(curve.bends(table) for curve in self.curves)])
+
+    def _indicators(self) -> np.ndarray:
+        """Configuration × level of each discrete parent."""
+        sizes = self._places[1][1]
+        states = np.indices(sizes).reshape(len(sizes), self.size)
+        return np.hstack([np.empty((self.size, 0)), *map(_one_hot, states, sizes)])
 
 
 class Categorical(Family):
@@ -127,12 +140,12 @@ class Linear(Family):
 
     def _estimate(self, table: Table, prior: float) -> np.ndarray:
         values = table.values[:, self.columns.place[[*self.continuous, self.node]]]
-        fitted, state = np.tile(_regression(values), (self.size, 1)), self.configurations(table)
+        fitted, state = np.tile(regression(values), (self.size, 1)), self.configurations(table)
         order = state.argsort(kind="stable")
         seen, starts = np.unique(state[order], return_index=True)
         for configuration, rows in zip(seen, np.split(order, starts[1:]), strict=True):
             if len(rows) > values.shape[1]:
-                fitted[configuration] = _regression(values[rows])
+                fitted[configuration] = regression(values[rows])
         return fitted
 
     def law(self, table: Table) -> np.ndarray:
@@ -150,17 +163,17 @@ class Linear(Family):
 class Logistic(Family):
     """A discrete node with continuous parents. A row holds each level's intercept and slopes, in log-odds."""
 
-    exact = False
+    @property
+    def exact(self) -> bool:
+        return False
 
     def _estimate(self, table: Table, prior: float) -> np.ndarray:
         """Each discrete parent shifts the intercepts. A slight ridge keeps the fit finite where a measurement
         separates the levels."""
         from sklearn.linear_model import LogisticRegression
 
-        own, measured, k = table.cells(self.node), self._measured(table), len(self.continuous)
-        sizes, levels = self._places[1][1], self.columns.levels[self.node]
-        states = np.indices(sizes).reshape(len(sizes), self.size)
-        dummies = np.hstack([np.empty((self.size, 0)), *map(_one_hot, states, sizes)])
+        own, measured, dummies = table.cells(self.node), self._measured(table), self._indicators()
+        k, levels = measured.shape[1], self.columns.levels[self.node]
         means, scales = measured.mean(axis=0), measured.std(axis=0)
         scales[scales == 0] = 1
         seen, fitted = np.unique(own), np.zeros((self.size, levels, k + 1))
@@ -175,7 +188,9 @@ class Logistic(Family):
         return fitted.reshape(self.size, -1)
 
     def law(self, table: Table) -> np.ndarray:
-        rows = self.parameters[self.configurations(table)].reshape(len(table), -1, len(self.continuous) + 1)
+        rows = self.parameters[self.configurations(table)].reshape(
+            len(table), self.columns.levels[self.node], -1
+        )
         odds = rows[:, :, 0].T + np.einsum("clk,ck->lc", rows[:, :, 1:], self._measured(table))
         return special.softmax(odds, axis=0)
 
@@ -193,7 +208,7 @@ def _one_hot(codes: np.ndarray, levels: int) -> np.ndarray:
     return codes[:, None] == np.arange(levels)
 
 
-def _regression(values: np.ndarray) -> np.ndarray:
+def regression(values: np.ndarray) -> np.ndarray:
     """Of the last column on the others: intercept, coefficients, standard deviation."""
     means, scales = values.mean(axis=0), values.std(axis=0)
     scales[scales == 0] = 1

@@ -88,9 +88,8 @@ class Assessment(Report):
     def edges(self) -> pd.DataFrame:
         """The ensemble's table of edges, with two more columns.
 
-        `q` is the least estimated false discovery rate at which the edge is trusted, and `trusted` says
-        whether that is at most `fdr`. It is 1 below a probability of 0.6 (0.7 with discrete columns), and 0
-        for an edge that knowledge requires.
+        `q` is the least estimated false discovery rate at which the edge is trusted: the `false_share` at its
+        probability. `trusted` says whether that is at most `fdr`. An edge that knowledge requires has q = 0.
 
         Returns
         -------
@@ -147,30 +146,28 @@ class Assessment(Report):
         Parameters
         ----------
         threshold : float
-            Below those that `calibration` lists, the estimate tends to be too low.
 
         Returns
         -------
         float
         """
-        return float(self._findings.calibration.false_share(np.array(number("threshold", threshold, most=1))))
+        return float(self._findings.false_share(np.array(number("threshold", threshold, most=1))))
 
     def calibration(self) -> pd.DataFrame:
-        """For each threshold that may be used: the `edges` that reach it, `expected_false`, `false_share`.
+        """For thresholds from 0.1 up: the `edges` that reach it, `expected_false`, `false_share`.
 
         Returns
         -------
         DataFrame
         """
-        found = self._findings.calibration
-        thresholds = np.arange(round(40 * found.floor), 41) / 40
+        thresholds = np.arange(4, 41) / 40
+        edges, shares = (
+            reaching(self._findings.calibration.found, thresholds),
+            self._findings.false_share(thresholds),
+        )
+        expected = np.nan_to_num(edges * shares)
         return pd.DataFrame(
-            {
-                "threshold": thresholds,
-                "edges": reaching(found.found, thresholds),
-                "expected_false": found.expected_false(thresholds),
-                "false_share": found.false_share(thresholds),
-            }
+            {"threshold": thresholds, "edges": edges, "expected_false": expected, "false_share": shares}
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:

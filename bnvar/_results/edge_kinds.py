@@ -5,9 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from bnvar._layout import Kind
-from bnvar._results.findings import Verdicts
+from bnvar._results.findings import Findings, Verdicts
 from bnvar._results.wording import percent
-from bnvar._stats.calibration import FdrEstimate
 
 LABELS = {Kind.PROBABLE: "Trusted", Kind.STAND_IN: "Stand-ins", Kind.UNTRUSTED: "Not trusted"}
 
@@ -26,10 +25,8 @@ def legend(drawn: np.ndarray) -> dict[Kind, str]:
     return {kind: f"{LABELS[kind]} ({n:,})" for kind, n in counts.items() if n or kind == Kind.PROBABLE}
 
 
-def false_share_text(calibration: FdrEstimate, threshold: float) -> str:
+def false_share_text(findings: Findings, threshold: float) -> str:
     """Of the edges above the threshold, or of probability 1. Empty if there are none."""
-    least = calibration.found[calibration.found > threshold].min(initial=1)
-    if np.isnan(share := float(calibration.false_share(np.array(least)))):
-        return ""
-    too_low = least < calibration.floor and share < 0.995
-    return f"≈ {percent(share)} false{', or more' if too_low else ''}"
+    found = findings.calibration.found
+    share = float(findings.false_share(np.array(found[found > threshold].min(initial=1))))
+    return "" if np.isnan(share) else f"≈ {percent(share)} false"

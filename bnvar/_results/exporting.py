@@ -14,7 +14,8 @@ from bnvar._formats import graphs
 from bnvar._formats.bif import bif
 from bnvar._formats.recognising import NETWORK
 from bnvar._formats.suffixes import format_of
-from bnvar._models.choosing import as_levels
+from bnvar._models.choosing import as_levels, model_for
+from bnvar._models.imputation import completed
 from bnvar._networks import pgmpy
 from bnvar._results.consensus import Consensus
 from bnvar._results.reported import (
@@ -93,7 +94,14 @@ def to_pgmpy(result: Result, threshold: float, data: Any) -> Any:
             ".",
             columns=table.columns.named(table.columns.continuous),
         )
-    return pgmpy.to_pgmpy(fitted(contents, table, as_dag(result._network(threshold, table))))
+    if not learner_of(contents)._model(table.columns).straight:
+        warn(
+            "pgmpy has no curves, so this network has straight relations. simulate and query follow them.",
+            UserWarning,
+        )
+    return pgmpy.to_pgmpy(
+        model_for(table.columns).fit(completed(table), as_dag(result._network(threshold, table)))
+    )
 
 
 def _with_weights(result: Result, network: Consensus, table: Table | None) -> nx.DiGraph:

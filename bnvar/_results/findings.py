@@ -36,6 +36,9 @@ class Findings(NamedTuple):
     def threshold(self) -> float:
         return threshold_of(self.calibration, self.noise, self.fdr)
 
+    def false_share(self, thresholds: np.ndarray) -> np.ndarray:
+        return q_values(self.calibration, self.noise, thresholds)
+
 
 class Verdicts(NamedTuple):
     """What an assessment says of each pair, in the order of W."""
@@ -49,7 +52,7 @@ class Verdicts(NamedTuple):
 
 def q_values(calibration: FdrEstimate, noise: NoiseTest, p: np.ndarray) -> np.ndarray:
     """No edge is surer than that the table has any structure at all."""
-    return np.maximum(calibration.q(p), noise.pvalue)
+    return np.maximum(calibration.false_share(p), noise.pvalue)
 
 
 def threshold_of(calibration: FdrEstimate, noise: NoiseTest, fdr: float) -> float:
@@ -59,7 +62,7 @@ def threshold_of(calibration: FdrEstimate, noise: NoiseTest, fdr: float) -> floa
 
 def verdicts_of(contents: Contents, findings: Findings) -> Verdicts:
     p, required = contents.moments.p, contents.required
-    q = np.where(required, 0, q_values(findings.calibration, findings.noise, p))
+    q = np.where(required, 0, np.where(p > 0, findings.false_share(p), 1))
     trusted, arrow = q <= findings.fdr, np.zeros(len(q), int)
     kept = contents.subset(np.flatnonzero(trusted))
     errors = edge_errors(kept, findings.surrogate)
@@ -76,14 +79,13 @@ def verdicts_of(contents: Contents, findings: Findings) -> Verdicts:
 
 def to_entry(findings: Findings, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
     arrays["assessment/found"] = findings.calibration.found.astype("<f8")
-    arrays["assessment/false"] = findings.calibration.false.astype("<f8")
+    arrays["assessment/expected_false"] = findings.calibration.false.astype("<f8")
     arrays["assessment/shuffled"] = findings.noise.null_distribution.astype("<f8")
     arrays["assessment/twin"] = findings.surrogate.arcs().astype("<i4")
     return {
         "fdr": findings.fdr,
         "seed": findings.seed,
         "tables": findings.calibration.tables,
-        "floor": findings.calibration.floor,
         "arrowheads": findings.arrowheads._asdict(),
         "noise_statistic": findings.noise.statistic,
         "replication": findings.replication._to_json(),
@@ -92,12 +94,13 @@ def to_entry(findings: Findings, arrays: dict[str, np.ndarray]) -> dict[str, Any
 
 
 def from_entry(file: Opened, entry: dict[str, Any], n: int) -> Findings:
-    found, false = file.array("assessment/found", float), file.array("assessment/false", float)
+    found, false = file.array("assessment/found", float), file.array("assessment/expected_false", float)
+    require(len(found) == len(false) and (np.diff(found) <= 0).all(), "its calibration is out of order")
     require(len(entry["replication"]["curve"]) >= 2, "its curve is cut")
     return Findings(
         fdr=number("fdr", entry["fdr"], most=1, strict=True),
         seed=whole("seed", entry["seed"], least=0),
-        calibration=FdrEstimate(found, false, whole("tables", entry["tables"]), float(entry["floor"])),
+        calibration=FdrEstimate(found, false, whole("tables", entry["tables"])),
         arrowheads=Arrowheads(**entry["arrowheads"]),
         surrogate=Graph.of_arcs(n, checked_arcs(file.array("assessment/twin"), n)),
         noise=NoiseTest(float(entry["noise_statistic"]), file.array("assessment/shuffled", float)),

@@ -31,7 +31,7 @@ def panels(permuted: Permuted) -> list[Panel]:
     ends, largest, found = {"source": u, "target": v}, np.abs(seen.weights).max(initial=0), []
     for group, rows, weights, marks in zip(design.groups, seen.sizes, seen.weights, seen.marks, strict=True):
         own = marks > 0
-        style, legend = by_weight(weights[own], permuted.signed[own], largest)
+        style, legend = by_weight(weights[own], permuted.observed.signed[own], largest)
         edges = {name: column[own] for name, column in ends.items()} | style
         heading = f"{design.by}: {group} ({count(rows, 'row')})"
         found.append(Panel(heading, edges | {"arrow": np.zeros(own.sum(), int)}, legend))

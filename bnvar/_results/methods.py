@@ -9,9 +9,16 @@ from bnvar._models.base import Model
 from bnvar._results.findings import Findings
 from bnvar._results.wording import percent
 from bnvar._running.settings import Settings
+from bnvar._stats.calibration import ALLOWANCES, POWER, Allowance
 from bnvar._version import __version__
 from bnvar.learners._base import Learner
 from bnvar.learners._knowledge import Knowledge
+
+_CURVES = (
+    "Each continuous parent entered by a natural cubic spline of its normal scores, whose degrees of freedom "
+    "the score chose in each family. An edge in a triangle was dropped where some neighbours of its ends "
+    "separated them, and the search was then repeated among the other edges."
+)
 
 
 def methods(
@@ -19,7 +26,7 @@ def methods(
 ) -> str:
     """`finder` found the surrogate model, and each surrogate table had `each` replicates."""
     calibration, noise, learner = findings.calibration, findings.noise, settings.learner
-    assert learner is not None
+    assert learner is not None and contents.source is not None
     trusted = int((calibration.found >= findings.threshold).sum())
     truth = "the moral graph of that network" if learner._given == "all others" else "that network"
     sentences = [
@@ -29,13 +36,14 @@ def methods(
         f"A graph was learned by {_named(learner)} from each of {len(contents.graphs):,} "
         f"{settings._scheme.noun} of {settings.sample_size:,} rows (seed {settings.seed}), and an edge's "
         "probability is the share of those graphs that hold it.",
+        *([] if model.straight else [_CURVES]),
         *_knowledge(contents.knowledge),
         f"To calibrate these probabilities, {model.description} was fitted to the whole table by "
         f"{_named(finder)}. From it {calibration.tables:,} surrogate tables of the same "
         f"size{record.shape(settings._record)} were simulated (seed {findings.seed}), and each was "
         f"resampled {each} times in the same way. Edges absent from {truth} "
-        "counted as false, which gave an estimate of the false discovery rate at each probability "
-        f"from {calibration.floor:g} up.",
+        "counted as false.",
+        _estimated(ALLOWANCES[contents.source.columns.kind]),
         _retained(trusted, findings.threshold, percent(findings.fdr)),
         *(_directions(findings) if trusted else []),
         f"A permutation test against {len(noise.null_distribution):,} tables with shuffled columns gave "
@@ -49,6 +57,18 @@ def methods(
             "The table showed signs of departing from that family, so the true rate may be higher."
         )
     return " ".join(sentences)
+
+
+def _estimated(allowance: Allowance) -> str:
+    margin = "" if allowance.margin == 1 else f"{allowance.margin:g} times "
+    return (
+        f"An edge of probability p was given a local false discovery rate: {margin}the share of false edges "
+        "among the surrogates' edges of that probability (by isotonic regression), but at least "
+        f"{allowance.certain:g} + {allowance.scale:g}(1 − p)^{POWER:g}, which allows for weak edges that the "
+        "fitted network lacks and was chosen on reference networks. The estimated false discovery rate at a "
+        "threshold is the mean of those rates over the edges that reach it, with one false edge added over "
+        "all the surrogate tables, and is never below the p-value of the permutation test."
+    )
 
 
 def _retained(edges: int, threshold: float, rate: str) -> str:

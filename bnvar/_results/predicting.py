@@ -13,11 +13,9 @@ from bnvar._checks import replicate_count, seed_or_drawn, whole
 from bnvar._data.table import Table
 from bnvar._edges.contents import Contents
 from bnvar._models.query import Query
-from bnvar._networks.orienting import covering_dag
 from bnvar._networks.scales import as_answers
 from bnvar._results.reported import Result, fitted, learner_of, required_table
 from bnvar._weights.spread import FEWEST_RESAMPLES, bootstrapped, interval
-from bnvar.learners._resample import Resample
 
 
 def query(
@@ -74,7 +72,7 @@ def query(
         )
     model = learner_of(self._contents)._model(table.columns)
     drawn = bootstrapped(table, total, self._contents.seed or 0, "Query", progress)
-    tables = (r.table.take(r.rows) for r in map(Resample._imputed, drawn))
+    tables = (r.table.take(r.rows) for r in (one._imputed(model) for one in drawn))
     answers = np.array([asked.answer(model, one, learned[b % len(learned)]) for b, one in enumerate(tables)])
     mean, (lower, upper) = answers.mean(axis=0), interval(answers)
     if asked.levels is not None:
@@ -104,7 +102,11 @@ def simulate(
     if table.columns.design.past:
         raise ValueError("The rows of a series depend on each other, and simulate draws independent ones.")
     size = whole("rows", rows, most=min(_limits.ROWS, _limits.CELLS // len(table.columns)))
-    dag = covering_dag(self._network(threshold, table).graph(), table.columns.canonical)
+    dag = (
+        learner_of(self._contents)
+        ._model(table.columns)
+        .oriented(table, self._network(threshold, table).graph())
+    )
     return as_answers(fitted(self._contents, table, dag).sample(size, seed_or_drawn(seed)), table)
 
 

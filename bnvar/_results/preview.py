@@ -38,7 +38,7 @@ def assessed_preview(ensemble: Contents, findings: Findings, verdicts: Verdicts)
         "steps": [
             {
                 "legend": list(edge_kinds.legend(kind[(p > threshold) | (p == 1)]).items()),
-                "share": edge_kinds.false_share_text(findings.calibration, threshold),
+                "share": edge_kinds.false_share_text(findings, threshold),
             }
             for threshold in np.arange(101) / 100
         ],

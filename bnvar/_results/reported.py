@@ -66,7 +66,8 @@ def required_table(contents: Contents, data: Any) -> Table:
 
 
 def fitted(contents: Contents, table: Table, dag: Graph) -> BayesianNetwork:
-    return learner_of(contents)._model(table.columns).fit(completed(table), dag)
+    model = learner_of(contents)._model(table.columns)
+    return model.fit(completed(table, model), dag)
 
 
 def as_dag(network: Consensus) -> Graph:

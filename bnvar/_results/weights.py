@@ -38,8 +38,9 @@ def weights(
     """Each edge's weight on the whole table, with a 95% interval for its value in the population.
 
     A weight is the partial correlation of parent and child, given the child's other parents. The lasso
-    and the two correlation networks give their own estimates. An edge with a discrete end has a strength
-    from 0 to 1 on the same scale, and no sign.
+    and the two correlation networks give their own estimates. In the additive model a curve takes the
+    place of the parent. An edge with a discrete end, or whose curve is not monotone, has a strength from 0
+    to 1 on the same scale, and no sign.
 
     The weights of "glasso" and "partial-correlation" are shrunk toward zero. Their intervals are for the
     partial correlation given all other nodes, and are not shrunk, so a weight may lie outside its own.
@@ -61,7 +62,8 @@ def weights(
     -------
     DataFrame
         The strongest edge first: `source`, `target`, `weight`, `lower`, `upper`; whether it is `signed`
-        and `directed`; its `probability` in the replicates; and the nodes that were `given`.
+        and `directed`; its `probability` in the replicates; the nodes that were `given`; and whether the
+        model takes it to be `curved`.
 
     References
     ----------
@@ -81,16 +83,17 @@ def weights(
     edges, weights = weighed(self, threshold, table)
     lower, upper = widest(map(interval, _resampled(self._contents, edges, table, resamples, progress)))
     pairs, (u, v) = self._contents.pairs, edges.ends
-    arrow = arrow_of(edges.graph.marks)
+    arrow, shapes = arrow_of(edges.graph.marks), edges.shapes(table)
     given = [edges.describe_given(i, table.columns) for i in range(len(u))]
     frame = Pairs(pairs.nodes, np.where(arrow >= 0, u * pairs.n + v, v * pairs.n + u)).frame(
         weight=weights,
         lower=lower,
         upper=upper,
-        signed=edges.signed(table.columns),
+        signed=shapes.signed,
         directed=arrow != 0,
         probability=self._contents.moments.p[pairs.locate(u, v)],
         given=pd.Series(given, dtype=object).to_numpy(),
+        curved=shapes.curved,
     )
     return frame.iloc[np.argsort(-np.abs(weights), kind="stable")].reset_index(drop=True)
 
@@ -196,5 +199,5 @@ def _resampled(
     draws = resampled_weights(edges, table, total, contents.seed or 0, progress)
     if contents.settings is None or contents.settings.fingerprint != table.fingerprint():
         return [draws]
-    moved = edges.floored(less_selection(draws, len(table.columns)), table.columns)
+    moved = edges.floored(less_selection(draws, len(table.columns)), table)
     return [draws] if np.array_equal(moved, draws) else [draws, moved]

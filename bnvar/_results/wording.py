@@ -62,7 +62,7 @@ def _advice(contents: Contents, findings: Findings) -> str:
     """Where no edge is trusted."""
     if findings.noise.pvalue > findings.fdr:
         return "That does not show that the columns are independent: more rows may reveal weaker edges."
-    best, settings = findings.calibration.q(findings.calibration.found).min(initial=1), contents.settings
+    best, settings = findings.false_share(findings.calibration.found).min(initial=1), contents.settings
     said = f"Even among the most probable edges, an estimated {percent(best)} are false. " if best < 1 else ""
     if settings and isinstance(settings.learner, OrderSearch) and settings.resampling == "halves":
         return f"{said}More rows may show which edges are real."

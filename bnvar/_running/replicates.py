@@ -80,5 +80,7 @@ class Shuffles(Job):
         resample._hasty = True
         allowed, required = self.knowledge.matrices(resample.order)
         open_pairs = np.triu((allowed | allowed.T) & ~(required | required.T))
-        squares = np.where(open_pairs, information(self.learner._scores(resample)) / 2, 0) ** 2
+        both_ways = not self.learner._model(table.columns).straight
+        gains = information(self.learner._scores(resample), both_ways=both_ways) / 2
+        squares = np.where(open_pairs, gains, 0) ** 2
         return (squares + squares.T).sum(axis=0)

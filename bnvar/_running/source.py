@@ -35,6 +35,7 @@ class Source:
     ranks: bool = False  # whether measurements were then taken by their ranks, as in `assess`
     all_ranked: bool = False  # whether `assess` would rank nothing more
     given_model: Any = None
+    curves: bool = False  # whether its surrogate model is additive
 
     @classmethod
     def of(cls, data: Any, model: Any = None, *, reading: Call | None = None, rank: bool = False) -> Source:
@@ -62,10 +63,21 @@ class Source:
             raise ValueError("This needs the table, which a saved or simulated result lacks. Pass data=.")
         return self.table
 
+    def for_learners(self, *learners: Learner) -> Source:
+        """Its simulated tables follow curves if any of these does."""
+        straight = all(learner._model(self.columns).straight for learner in learners)
+        return self if straight or self.curves else self._curved
+
+    @cached_property
+    def _curved(self) -> Source:
+        return replace(self, curves=True)
+
     @cached_property
     def finder(self) -> Learner:
         """Of the surrogate model. It is one for all learners, so that they stay paired."""
-        return HillClimb()._adapted(self.columns, len(self.require_table()))[0]
+        return HillClimb(score="additive" if self.curves else "bic")._adapted(
+            self.columns, len(self.require_table())
+        )[0]
 
     @cached_property
     def surrogate(self) -> Surrogate:

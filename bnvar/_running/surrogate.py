@@ -26,7 +26,7 @@ class Surrogate:
 
     @classmethod
     def fit(cls, model: Model, table: Table, dag: Graph) -> Surrogate:
-        complete, within = completed(table), np.zeros(len(table.columns))
+        complete, within = completed(table, model), np.zeros(len(table.columns))
         network = model.fit(complete, dag)
         if table.clusters is not None and table.clusters.people is not None:
             for family, absent in zip(network.families, table.missing().T, strict=True):

@@ -1,4 +1,4 @@
-"""From the false edges of simulated tables to the false discovery rate among a real table's."""
+"""From the false edges of surrogate tables to the false discovery rate among a real table's."""
 
 from __future__ import annotations
 
@@ -11,43 +11,60 @@ FEWEST_TABLES = 12
 _ROUNDING = 1e-9
 
 
+class Allowance(NamedTuple):
+    """For what a surrogate model cannot show. It lacks the weakest edges, whose stand-ins are false, and it
+    takes the errors of its own search for true."""
+
+    margin: float  # multiplies the surrogates' local rate
+    certain: float  # the least local rate is certain + scale · (1 − p)^POWER
+    scale: float
+
+
+POWER = 1.4
+ALLOWANCES = {
+    "continuous": Allowance(1, 0.002, 0.6),
+    "mixed": Allowance(1.25, 0.004, 1.4),
+    "discrete": Allowance(1.25, 0.004, 1.4),  # a further parent costs many parameters, so more are lacking
+}
+"""Chosen on the networks that docs/evidence/simulations.md names for that."""
+
+
 def reaching(values: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
     """How many of the values are at least each threshold."""
     return len(values) - np.sort(values).searchsorted(thresholds - _ROUNDING)
 
 
 class FdrEstimate(NamedTuple):
-    found: np.ndarray  # the probabilities of the table's own edges
-    false: np.ndarray  # those of the false edges of all the simulated tables
+    found: np.ndarray  # the probabilities of the table's own edges, descending
+    false: np.ndarray  # how many of the edges down to each, and those that tie with it, are expected false
     tables: int
-    floor: float  # nothing less probable is trusted
 
-    def expected_false(self, thresholds: np.ndarray) -> np.ndarray:
-        """(FP(t) + 1) / K. Without the 1, a few simulations that saw no error would promise none."""
-        return (reaching(self.false, thresholds) + 1) / self.tables
+    @classmethod
+    def of(cls, found: np.ndarray, p: np.ndarray, false: np.ndarray, tables: int, kind: str) -> FdrEstimate:
+        """`p` and `false` are of the edges of all the surrogate tables.
+
+        An edge's local rate is the share of false ones among those of its probability, made to rise as that
+        falls. One more false edge is counted over all the tables, or a few simulations that saw no error
+        would promise none.
+        """
+        from scipy.optimize import isotonic_regression
+
+        # An edge that no replicate has is false, for all that the surrogates say.
+        levels, level, sizes = np.unique(np.append(0, p), return_inverse=True, return_counts=True)
+        shares = np.bincount(level, np.append(True, false)) / sizes
+        shares = isotonic_regression(shares, weights=sizes, increasing=False).x
+        found, (margin, certain, scale) = np.sort(found)[::-1], ALLOWANCES[kind]
+        local = np.maximum(margin * np.interp(found, levels, shares), certain + scale * (1 - found) ** POWER)
+        return cls(found, (1 / tables + local.clip(0, 1).cumsum())[reaching(found, found) - 1], tables)
 
     def false_share(self, thresholds: np.ndarray) -> np.ndarray:
-        """Among the edges that reach each threshold, or NaN where none does."""
-        edges = reaching(self.found, thresholds)
-        shares = np.minimum(self.expected_false(thresholds) / np.maximum(edges, 1), 1)
-        return np.where(edges > 0, shares, np.nan)
-
-    def q(self, p: np.ndarray) -> np.ndarray:
-        """For an edge of each probability, the least rate over the thresholds that admit it."""
-        thresholds = np.unique(self.found[self.found >= self.floor - _ROUNDING])
-        least = np.minimum.accumulate(np.append(1.0, self.false_share(thresholds)))
-        return least[thresholds.searchsorted(p + _ROUNDING)]
+        """Among the edges that reach each threshold, or NaN where none does. Like a q-value, it is the least
+        over the thresholds that admit them."""
+        shares = np.minimum(self.false / reaching(self.found, self.found), 1)
+        return np.append(np.nan, np.minimum.accumulate(shares[::-1])[::-1])[reaching(self.found, thresholds)]
 
 
 def tables_needed(found: np.ndarray, fdr: float) -> int:
     """No q is below 1 / (K · edges), so the fewer the firm edges, the more tables it takes to trust them."""
     firm = max(int((found >= 0.9).sum()), 1)
     return max(min(math.ceil(15 / (fdr * firm)), math.ceil(2 / fdr)), FEWEST_TABLES)
-
-
-def floor_for(kind: str) -> float:
-    """A surrogate model is sparser than the truth, so at low probabilities it shows too few errors.
-
-    That is more so with discrete columns, where a further parent costs many parameters.
-    """
-    return 0.6 if kind == "continuous" else 0.7

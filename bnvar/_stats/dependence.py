@@ -53,14 +53,12 @@ def counted(codes: np.ndarray, levels: np.ndarray) -> float:
     return float(from_information(information))
 
 
-def linear(blocks: list[np.ndarray], *, signed: bool) -> float:
-    """Of the first two blocks of columns, each of which stands for a node."""
-    x, k, m = np.hstack(blocks), blocks[0].shape[1], blocks[1].shape[1]
-    x -= x.mean(axis=0)
-    x /= np.linalg.norm(x, axis=0).clip(1e-150)
-    r = x.T @ x + RIDGE * np.eye(x.shape[1])
+def linear(covariances: np.ndarray, k: int, m: int, rows: int, *, signed: bool) -> float:
+    """Of the first k columns and the next m, each of which stand for a node."""
+    spread = np.sqrt(covariances.diagonal()).clip(1e-150)
+    r = covariances / np.outer(spread, spread) + RIDGE * np.eye(len(spread))
     left = np.linalg.inv(np.linalg.inv(r)[: k + m, : k + m])  # their covariance, given the others
     if signed:
         return left[0, 1] / np.sqrt(left[0, 0] * left[1, 1])
     first, second, both = (np.linalg.slogdet(part)[1] for part in (left[:k, :k], left[k:, k:], left))
-    return float(from_information((first + second - both - k * m / len(x)) / 2))
+    return float(from_information((first + second - both - k * m / rows) / 2))

@@ -23,6 +23,7 @@ class Contrast(NamedTuple):
     weights: np.ndarray  # group × pair
     marks: np.ndarray  # group × pair, from u to v, or 0 for no edge
     sizes: np.ndarray  # the rows of each group
+    signed: np.ndarray  # of each pair
 
     @property
     def statistics(self) -> np.ndarray:
@@ -64,7 +65,9 @@ class Permutations(Job):
         marks = np.zeros((len(own), len(union.codes)), np.int8)
         marks[own.owners, union.pairs.searchsorted(own.pairs)] = own.marks
         weighting, sizes = Weighting(self.learner, union), np.array([len(group.rows) for group in groups])
-        return Contrast(union.pairs, np.array([weighting.weights(group) for group in groups]), marks, sizes)
+        signed = weighting.shapes(groups[0].table).signed
+        raw = np.array([weighting.raw_weights(group) for group in groups])
+        return Contrast(union.pairs, np.where(signed, raw, raw.clip(0)), marks, sizes, signed)
 
 
 def standardised(table: Table, groups: np.ndarray) -> Table:

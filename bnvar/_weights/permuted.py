@@ -68,11 +68,6 @@ class Permuted:
         """The pairs, the most different first."""
         return np.argsort(-self.observed.statistics, kind="stable")
 
-    @property
-    def signed(self) -> np.ndarray:
-        ends = np.divmod(self.observed.pairs, len(self.design.nodes))
-        return np.array(self.design.continuous)[np.array(ends)].all(axis=0)
-
 
 def _pvalues(observed: np.ndarray, null: np.ndarray) -> np.ndarray:
     """The groups as they are count as one permutation, and so does a tie up to rounding."""

@@ -36,12 +36,12 @@ def resampled_weights(
     """Resample × edge. Shrunk weights would spread around too small a value, so none is shrunk here."""
     weigh = given_all_others(table, *edges.ends) if edges.shrunk else edges.raw_weights
     draws = np.array([weigh(r) for r in bootstrapped(table, total, seed, "Weights", progress)])
-    if (unsigned := ~edges.signed(table.columns)).any():
+    if (unsigned := ~edges.shapes(table).signed).any():
         # Repeated rows read as dependence, so the information of the resamples is centred on the table's.
         information = to_information(draws[:, unsigned])
         whole = to_information(edges.raw_weights(Resample._of_all_rows(table))[unsigned])
         draws[:, unsigned] = from_information(information - information.mean(axis=0) + whole)
-    return edges.floored(draws, table.columns)
+    return edges.floored(draws, table)
 
 
 def less_selection(draws: np.ndarray, nodes: int) -> np.ndarray:

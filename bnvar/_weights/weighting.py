@@ -8,8 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from bnvar._data.table import Columns
+from bnvar._data.table import Columns, Table
 from bnvar._graphs import Graph, Graphs
+from bnvar._models.base import Shapes
 from bnvar.learners._base import Learner
 from bnvar.learners._equivalence import cpdags
 from bnvar.learners._knowledge import Knowledge
@@ -59,18 +60,18 @@ class Weighting:
             return "all others"
         return () if self.learner._given == "nothing" else tuple(columns.named(self.given[edge]))
 
-    def signed(self, columns: Columns) -> np.ndarray:
-        return columns.continuous[np.array(self.ends)].all(axis=0)
+    def shapes(self, table: Table) -> Shapes:
+        return self.learner._model(table.columns).shapes(table, *self.ends, self.given)
 
     def raw_weights(self, resample: Resample) -> np.ndarray:
         """An unsigned strength may be below zero here."""
         return self.learner._weigh(resample, *self.ends, self.given)
 
     def weights(self, resample: Resample) -> np.ndarray:
-        return self.floored(self.raw_weights(resample), resample.table.columns)
+        return self.floored(self.raw_weights(resample), resample.table)
 
-    def floored(self, raw: np.ndarray, columns: Columns) -> np.ndarray:
-        return np.where(self.signed(columns), raw, raw.clip(0))
+    def floored(self, raw: np.ndarray, table: Table) -> np.ndarray:
+        return np.where(self.shapes(table).signed, raw, raw.clip(0))
 
     def matrix(self, weights: np.ndarray) -> np.ndarray:
         found = np.zeros((self.graph.n, self.graph.n))

@@ -28,7 +28,6 @@ class Resample(Sample):
     """
 
     _complete: Resample | None = field(default=None, init=False)
-    _hasty: bool = field(default=False, init=False)  # in imputing
 
     @property
     def nodes(self) -> list[Hashable]:
@@ -49,7 +48,7 @@ class Resample(Sample):
         frame.attrs[RESAMPLED] = True
         return frame
 
-    def _imputed(self) -> Resample:
+    def _imputed_afresh(self) -> Resample:
         if self._complete is None and self.table.has_missing:
             # From a generator of its own, so that learners which draw unlike numbers still impute alike.
             table = imputed(self, self.random.spawn(1)[0], self._hasty)

@@ -14,6 +14,7 @@ from bnvar._errors import Message, Option
 from bnvar._kernels.contract import Criterion
 from bnvar._kernels.criteria.methods import BIC
 from bnvar._kernels.searches.climbing import NO_KICKS, climb
+from bnvar._kernels.searches.pruning import separated
 from bnvar._models.base import Model, parameter_cost
 from bnvar._models.choosing import model_for, offered, require_suitable
 from bnvar.learners._base import Directed
@@ -90,6 +91,21 @@ class ScoreBased(Directed):
         return self._model(resample.table.columns).criterion(
             resample, self.score, self.prior_size, self.penalty
         )
+
+    def _answer(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
+        arcs, columns = super()._answer(resample, knowledge), resample.table.columns
+        if (model := self._model(columns)).straight:
+            return arcs
+        lenient = model.order_criterion(
+            resample, self.score, self.prior_size, self._penalty(columns.kind) / 2
+        )
+        joined, required = arcs | arcs.T, knowledge.matrices(resample.order)[1]
+        if not (dropped := separated(lenient, joined, joined & ~required & ~required.T)).any():
+            return arcs
+        # Without those edges to make up for them, arcs turn the right way.
+        u, v = resample.order[np.array(np.nonzero(~joined | dropped))]
+        forbidden = tuple(sorted({*knowledge.forbidden, *(u * knowledge.n + v).tolist()}))
+        return super()._answer(resample, replace(knowledge, forbidden=forbidden))
 
     def _climb(
         self, resample: Resample, knowledge: Knowledge, *, tabu: int = 0, kicks: np.ndarray = NO_KICKS

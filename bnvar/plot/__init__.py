@@ -25,6 +25,7 @@ from bnvar.plot._figures import (
     weighted_network,
     weights,
 )
+from bnvar.plot._relation import relation
 
 __all__ = [
     "bounds",
@@ -36,6 +37,7 @@ __all__ = [
     "groups",
     "matrix",
     "network",
+    "relation",
     "replication",
     "spectrum",
     "test",

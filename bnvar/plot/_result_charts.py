@@ -153,6 +153,7 @@ def _traced(x: Any, y: Any, *, colour: str, label: str, dashed: bool) -> list[La
 
 def calibration_charts(found: Assessment) -> list[Chart]:
     table = found.calibration()
+    table = table[table.threshold >= min(0.4, found.threshold - 0.05)]
     at, reach = table.threshold, (table.threshold.min() - 0.01, 1.01)
 
     def against_threshold(title: str, y_label: str, layers: list[Layer]) -> Chart:

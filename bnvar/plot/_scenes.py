@@ -104,9 +104,7 @@ def network(
     lower, upper = core.wilson(s.counts, s.m)
     columns = {"value": s.p, "lower": lower, "upper": upper, "direction": contents(ensemble).direction}
     shown, seen, kind, legend = present, np.count_nonzero(s.counts), np.zeros(s.k, np.int8), {}
-    key, floor = ARROWHEAD, 0.0
-    if isinstance(result, Assessment):
-        key, floor = core.arrowhead_text(result), core.trust_floor(result)
+    key = core.arrowhead_text(result) if isinstance(result, Assessment) else ARROWHEAD
     level = THRESHOLD if threshold is None else threshold
     rule = "are in every replicate" if level == 1 else f"are above the threshold of {level:g}"
     if isinstance(result, Assessment) and replicate is None:
@@ -114,8 +112,6 @@ def network(
         rule = "are trusted or stand in for each other" if threshold is None else rule
         legend = edge_kinds.legend(kind[present])
     note = f"{np.count_nonzero(present):,} of the {count(seen, 'edge')} seen {rule}."
-    if (s.p[present & (kind == Kind.UNTRUSTED)] < floor).any():
-        note += f" None below {floor:g} is trusted, since the estimate is too hopeful there."
     if not seen:
         note = "No replicate has any edge. More rows, or a less strict score or test, may find some."
     if replicate is not None:
@@ -183,7 +179,7 @@ def weighted(
     table, edges, weights = core.weighed(result, threshold, data)
     nodes, (u, v), largest = table.columns.labels, edges.ends, np.abs(weights).max(initial=0)
     where = where or Placed.of(nodes, place(nodes, u, v, core.pull(np.abs(weights))))
-    style, legend = core.by_weight(weights, edges.signed(table.columns), largest)
+    style, legend = core.by_weight(weights, edges.shapes(table).signed, largest)
     columns = {"source": u, "target": v, "arrow": core.arrow_of(edges.graph.marks)} | style
     return _among_drawn(Scene(where, columns, legend, "", _key(columns, largest)), len(nodes), selection)
 

@@ -106,8 +106,7 @@ class Calibration(_Assessed):
         lead, (first, *rest) = found.noise.conclusion, sentences(found)
         if math.isfinite(found.threshold):
             lead = (
-                f"Of the trusted edges, an estimated {percent(found.false_share(found.threshold))} are "
-                f"false. Such estimates run low, so reckon with up to {percent(found.fdr)}."
+                f"Of the trusted edges, an estimated {percent(found.false_share(found.threshold))} are false."
             )
         below = _parts.texts([f"{found.headline} {first}", *rest], "sentence")
         if sets := [_stand_ins(row) for row in found.alternatives().head(_MOST_LISTED).itertuples()]:

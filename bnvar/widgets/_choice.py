@@ -174,10 +174,14 @@ class Request:
     workers: int | None = None
 
     def settings(self) -> Settings:
-        return core.settings_for(self.source, self.learner, self.sample_size, self.resampling, self.seed)
+        return core.settings_for(self._origin, self.learner, self.sample_size, self.resampling, self.seed)
 
     def run(self) -> Run:
-        return Run(self.source, self.settings())
+        return Run(self._origin, self.settings())
+
+    @property
+    def _origin(self) -> Source:
+        return self.source.for_learners(self.learner) if self.resampling == "parametric" else self.source
 
 
 def learner_names(kind: str) -> list[str]:

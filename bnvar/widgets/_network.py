@@ -25,6 +25,7 @@ from bnvar.plot._scenes import Placed, Scene, edge_name
 from bnvar.widgets import _exports, _parts
 from bnvar.widgets._knowledge import PickedEdge
 from bnvar.widgets._parts import Scripted
+from bnvar.widgets._relation import PickedRelation
 from bnvar.widgets._state import State
 from bnvar.widgets._view import View
 
@@ -120,7 +121,8 @@ class Network(View):
         self._when(unfold, partial(_parts.show, row))
         shown = [self._level, self._share, self._number, self._single, self._when(self._overlay)]
         self.hooks.files["graphml"] = self._graphml
-        self._build(_parts.tools(*shown, arrange, unfold), row, self._picture, self._note, PickedEdge(state))
+        picked = PickedEdge(state), PickedRelation(state)
+        self._build(_parts.tools(*shown, arrange, unfold), row, self._picture, self._note, *picked)
 
     def _print_row(self) -> w.VBox:
         choices = self._print

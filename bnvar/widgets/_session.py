@@ -170,7 +170,7 @@ class Session(tl.HasTraits):
             resized = []
             if source is not None:
                 if choice.recommended and source.rows:
-                    bare = core.recommended_learner(source.columns, source.rows)
+                    bare = core.recommended_for(source)
                     choice = choice.switched(bare, recommended=True)
                 if notes is None:
                     wanted["learner"], notes = choice.fitted(source.columns)

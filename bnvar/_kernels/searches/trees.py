@@ -11,28 +11,33 @@ from bnvar._kernels.jit import as_int, kernel
 _TIE = 1e-10
 
 
-def information(criterion: Criterion) -> np.ndarray:
+def information(criterion: Criterion, *, both_ways: bool = False) -> np.ndarray:
     """Twice what each pair's arc alone adds to the score, or 0. With the plain likelihood that is G², or
-    2 × rows × the mutual information. An arc that is impossible is taken the other way."""
+    2 × rows × the mutual information. An arc that is impossible is taken the other way.
+
+    With `both_ways` it is the better of the two arcs.
+    """
     n = len(criterion.levels)
     found = np.zeros((n, n))
-    _pairwise(criterion, np.empty(n + 1, np.int64), np.empty((n + 1, 3)), found)
+    _pairwise(criterion, both_ways, np.empty(n + 1, np.int64), np.empty((n + 1, 3)), found)
     return found
 
 
 @kernel
-def _pairwise(criterion: Criterion, candidates: np.ndarray, out: np.ndarray, found: np.ndarray) -> None:
+def _pairwise(
+    criterion: Criterion, both_ways: bool, candidates: np.ndarray, out: np.ndarray, found: np.ndarray
+) -> None:
     candidates[0] = NOBODY
     for x in range(len(found)):
         count = as_int(1)
         for y in range(len(found)):
             candidates[count] = y
-            count += (y > x) | (found[x, y] < 0)
+            count += (y > x) | (found[x, y] < 0) | (both_ways & (y < x))
         if not criterion.stop[0]:
             scan(criterion, x, candidates, as_int(0), candidates, count, out)
             for i in range(1, count):
                 y, gain = candidates[i], without_rounding(2 * (out[i, 0] - out[0, 0]), criterion.rows)
-                found[x, y] = found[y, x] = -1 if y > x and out[i, 0] == -np.inf else gain
+                found[x, y] = found[y, x] = -1 if y > x and out[i, 0] == -np.inf else max(gain, found[x, y])
 
 
 def spanning_forest(

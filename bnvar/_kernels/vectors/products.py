@@ -1,4 +1,4 @@
-"""The innermost loop of `criteria.correlations`."""
+"""The innermost loops of `criteria.correlations` and `criteria.blocks`."""
 
 from __future__ import annotations
 
@@ -47,3 +47,34 @@ def add_products(chunk: np.ndarray, rows: int, width: int, first: int, out: np.n
         for j in range(first, width):
             for row in range(rows):
                 out[i * width + j] += chunk[row * width + i] * chunk[row * width + j]
+
+
+def _eliminate_eight(
+    w: Writer, work: Any, source: Any, first: Any, end: Any, at: Any, start: Any, target: Any
+) -> None:
+    b, width = w.builder, w.builder.extract_value(work.shape, 1)
+
+    def cell(row: Any, column: Any) -> Any:
+        return b.gep(work.data, [b.add(b.mul(row, width), column)])
+
+    def eight(row: Any) -> Any:
+        return b.bitcast(cell(row, start), SUMS.as_pointer())
+
+    left = cgutils.alloca_once_value(b, b.load(eight(source), align=8))
+    with cgutils.for_range_slice(b, first, end, INT64(1)) as (line, _):
+        weight = b.fmul(b.load(cell(line, at)), b.load(cell(line, b.sub(width, INT64(1)))))
+        w.add_product(left, w.spread(b.fneg(weight)), b.load(eight(line), align=8))
+    b.store(b.load(left), eight(target), align=8)
+
+
+@vectorised(_eliminate_eight)
+def eliminate_eight(
+    work: np.ndarray, source: int, first: int, end: int, at: int, start: int, target: int
+) -> None:
+    """For eight columns from `start` on: the row `source`, less what some lines of an LDLᵀ factor explain of
+    its column `at`, goes to the row `target`. The last column holds the inverse of each line's pivot."""
+    for c in range(start, start + 8):
+        left = work[source, c]
+        for line in range(first, end):
+            left -= work[line, at] * work[line, -1] * work[line, c]
+        work[target, c] = left

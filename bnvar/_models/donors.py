@@ -1,0 +1,122 @@
+"""Missing values drawn from an additive network, which is learned from the imputed table in turn.
+
+A missing cell takes the value of a donor, one of some rows that span its column, with the chance that the
+families of its node and of its children give that value. So a valley stays a valley, where a straight
+imputation would fill it in. A search is too slow to do this for every resample: each takes one of a few
+completions of the whole table, and its evidence is discounted for the cells that were not seen.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bnvar._data.discounts import design_effects
+from bnvar._data.table import Table, remembered
+from bnvar._kernels.contract import Criterion
+from bnvar._kernels.criteria import blocks
+from bnvar._kernels.criteria.methods import DG, Method
+from bnvar._kernels.searches.orders import search_orders
+from bnvar._models import embedding
+from bnvar._models.embedding import Embedding
+
+_DONORS, _KEPT, _PENALTY = 64, 6, 0.75
+_LEAST_CHANCE = 0.01  # of a level. A regression of its indicator may give less than none
+
+
+class _Fit(NamedTuple):
+    """The errors of one node are `x @ weights - centre`: one, or one for each level."""
+
+    node: int
+    weights: np.ndarray
+    centre: np.ndarray
+    variance: float
+
+
+def at_random(table: Table) -> Table:
+    """Each missing cell from its own column alone. That weakens every relation a little."""
+    random, missing = np.random.default_rng(0), table.missing()
+    filled = table.changed(
+        codes=table.codes.copy(), values=table.values.copy(), effects=design_effects(table)
+    )
+    for i in table.columns.canonical:
+        cells, absent = filled.cells(i), missing[:, i]
+        cells[absent] = 0 if absent.all() else random.choice(cells[~absent], absent.sum())
+    return filled
+
+
+@remembered
+def completions(table: Table, stop: np.ndarray) -> list[Table]:
+    current, missing, random = at_random(table), table.missing(), np.random.default_rng(0)
+    embedded = embedding.curved(current)
+    embedded = replace(embedded, x=embedded.x.copy())
+    found: list[Table] = []
+    incomplete = [i for i in table.columns.canonical if 0 < missing[:, i].sum() < len(table)]
+    donors = {i: _donors(table, i, np.flatnonzero(~missing[:, i])) for i in incomplete}
+    for _ in range(4 + int(16 * missing.mean(axis=0).max()) + _KEPT):
+        fits = list(_fits(embedded, table.columns.canonical, stop))
+        current = current.changed(codes=current.codes.copy(), values=current.values.copy())
+        for i, (rows, logs) in donors.items():
+            absent, places = np.flatnonzero(missing[:, i]), np.flatnonzero(embedded.owners == i)
+            for fit in fits:
+                if fit.weights[places].any():
+                    logs = logs + _log_likelihoods(embedded, current, fit, i, absent, rows)
+            drawn = rows[(logs + random.gumbel(size=logs.shape)).argmax(axis=1)]
+            embedded.x[absent[:, None], places] = embedded.x[drawn[:, None], places]
+            current.cells(i)[absent] = current.cells(i)[drawn]
+        found = [*found[1 - _KEPT :], current]
+        if stop[0]:
+            break
+    return found
+
+
+def _donors(table: Table, i: int, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Their rows, and the logarithm of the stretch of the column that each stands for."""
+    values, first = np.unique(table.cells(i)[seen], return_index=True)
+    if not table.columns.continuous[i] or len(values) < 2:
+        return seen[first], np.zeros((1, len(first)))
+    even, ranks = np.linspace(values[0], values[-1], _DONORS), np.linspace(0, len(values) - 1, _DONORS // 2)
+    chosen = np.union1d(values.searchsorted(even), ranks.astype(int))
+    return seen[first[chosen]], np.log(np.gradient(values[chosen]))[None]
+
+
+def _fits(embedded: Embedding, order: np.ndarray, stop: np.ndarray) -> Iterator[_Fit]:
+    rows, n = len(embedded.x), len(order)
+    means = embedded.x.mean(axis=0)
+    covariances = np.cov(embedded.x.T, bias=True)
+    method = Method(DG, rows, 1.0, _PENALTY, _PENALTY * math.log(rows) / 2, np.zeros(1))
+    state = blocks.state_for(method, covariances, embedded.levels, order, embedded.bends, None)
+    state.rough[0] = True
+    criterion = Criterion.of(blocks.scan, state, rows, embedded.levels[order], stop)
+    anything, cap = ~np.eye(n, dtype=bool), min(max(rows // 20, 1), 10, n)
+    arcs = search_orders(criterion, anything, np.zeros_like(anything), cap, np.zeros((0, 0, 2), np.int64))
+    for v, node in enumerate(order):
+        parents, own = np.flatnonzero(arcs[:, v]), embedded.places(node)
+        taken = blocks.bends_taken(state, v, parents)
+        given = np.concatenate([own[:0], *map(embedded.places, order[parents], taken)])
+        weights = np.zeros((len(means), len(own)))
+        weights[own] = np.eye(len(own))
+        weights[given] = -np.linalg.lstsq(covariances[np.ix_(given, given)], covariances[np.ix_(given, own)])[
+            0
+        ]
+        variance = float(weights[:, 0] @ covariances @ weights[:, 0])
+        yield _Fit(node, weights, means @ weights, max(variance, 1e-12))
+
+
+def _log_likelihoods(
+    embedded: Embedding, table: Table, fit: _Fit, i: int, absent: np.ndarray, donors: np.ndarray
+) -> np.ndarray:
+    """Absent row × donor: that of the fit's node, if column i has the donor's value."""
+    own = (embedded.owners == i)[:, None]
+    others = embedded.x[absent] @ (fit.weights * ~own) - fit.centre
+    given = embedded.x[donors] @ (fit.weights * own)
+    if not embedded.levels[fit.node]:
+        return -((others + given.T) ** 2) / (2 * fit.variance)
+    # The error of the indicator of a row's level is 1 less the chance of that level.
+    level = table.cells(fit.node)[donors[None] if fit.node == i else absent[:, None]]
+    errors = others[np.arange(len(absent))[:, None], level] + given[np.arange(len(donors)), level]
+    return np.log((1 - errors).clip(_LEAST_CHANCE, 1))

@@ -1,0 +1,98 @@
+"""A table as the columns of a regression: values, an indicator for each level, and the bends of curves."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from bnvar import _limits
+from bnvar._data.coarseness import MOST_LEVELS
+from bnvar._data.ranks import normal_scores
+from bnvar._data.table import Columns, Table, remembered
+from bnvar._errors import DataError, Option
+from bnvar._stats import splines
+
+REMEDY = "Use ", Option("score", "bic"), ", or merge levels."
+_MOST_BENDS, _EASY_WIDTH, _EASY_CELLS = 10, 2_000, 50_000_000
+_BENT_ITEM = 0.08  # of another column's variance. Cutting a normal variable into answers gives less
+
+# Each column's last values, in order, and their bends. A shuffled or a surrogate table has the same values.
+_KNOWN: WeakKeyDictionary[Columns, dict[int, tuple[np.ndarray, np.ndarray]]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """`x` is row × place: each column's value or indicators, and after all those each column's bends."""
+
+    x: np.ndarray
+    levels: np.ndarray
+    bends: np.ndarray  # how many each column has
+
+    @cached_property
+    def widths(self) -> np.ndarray:
+        return np.maximum(self.levels, 1)
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """Each place's column."""
+        return np.tile(np.arange(len(self.levels)), 2).repeat(np.r_[self.widths, self.bends])
+
+    def places(self, column: int, bends: int = 0) -> np.ndarray:
+        """Of its value or indicators, and of so many of its bends."""
+        return np.flatnonzero(self.owners == column)[: self.widths[column] + bends]
+
+
+@remembered
+def straight(table: Table) -> Embedding:
+    """Of a table without missing values."""
+    levels = table.columns.levels
+    widths = np.maximum(levels, 1)
+    if len(table) * widths.sum() > _limits.DENSE_CELLS:
+        size = f"{len(table):,} rows of {widths.sum():,}"
+        raise DataError(f"This score needs a column for each level, and {size} are too many. ", *REMEDY)
+    first, x = widths.cumsum() - widths, np.zeros((len(table), widths.sum()))
+    x[:, first[levels == 0]] = table.scaled
+    x[np.arange(len(x)), table.codes + first[levels > 0, None]] = 1
+    return Embedding(x, levels, np.zeros_like(levels))
+
+
+def most_bends(table: Table) -> int:
+    """More rows show finer shapes. A very large table has fewer, for the sake of time and memory."""
+    room = min(_EASY_WIDTH, _EASY_CELLS // len(table)) // len(table.columns) - 1
+    return max(min(round(len(table) ** 0.25), _MOST_BENDS, room), 1)
+
+
+@remembered
+def curved(table: Table) -> Embedding:
+    columns, plain, most = table.columns, straight(table).x, most_bends(table)
+    found, counts = [plain], np.zeros(len(columns), np.int64)
+    known, ranks = _KNOWN.setdefault(columns, {}), np.empty(len(table), np.intp)
+    for i, values in zip(np.flatnonzero(columns.continuous).tolist(), table.values.T.copy(), strict=True):
+        order = values.argsort()
+        ascending, ranks[order] = values[order], np.arange(len(order))
+        if (last := known.get(i)) is None or not np.array_equal(last[0], ascending):
+            last = known[i] = ascending, _bends(ascending, most)
+        own = last[1].take(ranks, axis=0)
+        # Polychoric correlations are those of the variable behind an item, and bends would be its answers'.
+        if columns.design.polychoric and np.count_nonzero(np.diff(ascending)) < MOST_LEVELS:
+            shares = ((own[:, :2].T @ plain) ** 2).sum(axis=0) / (
+                len(table) ** 2 * plain.var(axis=0) + 1e-300
+            )
+            own = own if shares.max() > _BENT_ITEM else own[:, :0]
+        found.append(own)
+        counts[i] = own.shape[1]
+    return Embedding(np.hstack(found), columns.levels, counts)
+
+
+def _bends(ascending: np.ndarray, most: int) -> np.ndarray:
+    """Row × bend: uncorrelated on these values, with each other and with the values themselves."""
+    own = splines.bends(normal_scores(ascending), most)[:, : max(np.count_nonzero(np.diff(ascending)) - 1, 0)]
+    moved = ascending / 2 - ascending[len(ascending) // 2] / 2
+    basis, triangle = np.linalg.qr(
+        np.column_stack([np.ones(len(own)), moved / (np.abs(moved).max() or 1), own])
+    )
+    new = np.cumprod(np.abs(triangle.diagonal()[2:]) > 1e-6, dtype=bool)
+    return np.ascontiguousarray(basis[:, 2:][:, new]) * np.sqrt(len(own))

@@ -1,0 +1,51 @@
+"""A continuous node that is a sum of a term for each parent, and of an error like the real ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from scipy import special
+
+from bnvar._data.table import Table
+from bnvar._networks.curve import Curve
+from bnvar._networks.family import Linear, regression
+
+_ROWS_ALIKE, _MOST_GROUPS = 100, 12
+
+
+@dataclass(frozen=True, eq=False)
+class AdditiveFamily(Linear):
+    """A discrete parent shifts the intercept. An error is drawn from the residuals of the rows with a like
+    fitted value, so it keeps their skew, their unequal spread and any floor."""
+
+    cuts: np.ndarray = field(default_factory=lambda: np.empty(0))  # between those groups of rows
+    errors: np.ndarray = field(default_factory=lambda: np.empty(0))  # group × quantile
+
+    @classmethod
+    def fit(
+        cls, table: Table, node: int, parents: Iterable[int], prior: float = 0, curves: Sequence[Curve] = ()
+    ) -> Self:
+        family = super().fit(table, node, parents, prior, curves)
+        means = family.law(table)[0]
+        groups = min(max(len(table) // _ROWS_ALIKE, 1), _MOST_GROUPS)
+        cuts = np.unique(np.quantile(means, np.arange(1, groups + 1) / groups, method="lower"))[:-1]
+        group, residuals = cuts.searchsorted(means), table.cells(node) - means
+        steps = (np.arange(len(table)) + 0.5) / len(table)
+        errors = [np.sort(residuals[group == g]) for g in range(len(cuts) + 1)]
+        return replace(family, cuts=cuts, errors=np.array([e[(steps * len(e)).astype(int)] for e in errors]))
+
+    def _estimate(self, table: Table, prior: float) -> np.ndarray:
+        measured, indicators = self._measured(table), self._indicators()
+        regressors = measured, indicators[self.configurations(table)]
+        fitted, k = regression(np.column_stack([*regressors, table.cells(self.node)])), measured.shape[1]
+        found = np.tile(np.r_[fitted[: k + 1], fitted[-1]], (self.size, 1))
+        found[:, 0] += indicators @ fitted[k + 1 : -1]
+        return found
+
+    def draw(self, table: Table, noise: np.ndarray, state: np.ndarray) -> None:
+        means, size = self.law(table)[0], self.errors.shape[1]
+        quantiles = np.minimum(special.ndtr(noise) * size, size - 1).astype(np.intp)
+        table.cells(self.node)[:] = means + self.errors[self.cuts.searchsorted(means), quantiles]

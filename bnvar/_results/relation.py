@@ -1,0 +1,123 @@
+"""The data behind one edge: how one column goes with another, in their own units."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from bnvar._data.table import Table
+from bnvar._errors import listing
+from bnvar._graphs import UNDIRECTED, Graph
+from bnvar._models.additive import Additive
+from bnvar._models.imputation import completed
+from bnvar._networks.scales import Scale
+from bnvar._results.reported import Result, learner_of, required_table
+from bnvar._weights.weighting import Weighting
+
+_GRID = 120
+
+
+class Axis(NamedTuple):
+    """A column in the rows that have both. Levels stand as 0, 1, 2 and so on."""
+
+    label: Hashable
+    values: np.ndarray
+    levels: pd.Index | None
+    discrete: bool  # whether its levels have no order
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Unless y is discrete, its values are partial residuals: less what the `given` columns add to them."""
+
+    x: Axis
+    y: Axis
+    given: tuple[Hashable, ...] = ()
+    fit: np.ndarray | None = None  # rows of x, the fitted y, and the ends of its 95% interval
+
+
+def relation_of(
+    result: Result, u: Hashable, v: Hashable, data: Any = None, *, turn: bool = False
+) -> Relation:
+    """With `turn`, y is the child: by the arrow, or else by the way that a curve fits better."""
+    table = required_table(result._contents, data)
+    labels, learner = table.columns.labels, learner_of(result._contents)
+    if unknown := [node for node in (u, v) if not isinstance(node, Hashable) or node not in labels]:
+        raise ValueError(f"There is no node {listing(unknown)}. The nodes are {listing(labels, most=12)}.")
+    if u == v:
+        raise ValueError(f"A relation is between two nodes, but both are {u!r}.")
+    x, y = labels.index(u), labels.index(v)
+    graph, code = result._network(None, table).graph(only_clear=True), min(x, y) * len(labels) + max(x, y)
+    if code not in graph.pairs:
+        tails, heads = np.column_stack([graph.ends(), [x, y]])
+        graph = Graph.of(graph.n, tails, heads, np.append(graph.marks, UNDIRECTED))
+    given = Weighting(learner, graph).given[graph.pairs.searchsorted(code)] & (learner._given != "nothing")
+    complete, arcs = completed(table, learner._model(table.columns)), graph.possible_parents()
+    if turn and arcs[x, y] and arcs[y, x]:
+        x, y = Additive().term(complete, x, y, given)[:2]
+    elif turn and arcs[y, x]:
+        x, y = y, x
+    rows = np.flatnonzero(~table.missing()[:, [x, y]].any(axis=1))
+    if len(rows) < 3:
+        raise ValueError(f"{u!r} and {v!r} are known together in only {len(rows)} rows, too few to draw.")
+    part = complete.take(rows)
+    across = _axis(table, x, part.cells(x))
+    if not table.columns.continuous[y]:
+        return Relation(across, _axis(table, y, part.cells(y)))
+    grid, fitted, residuals = _fit(part, x, y, np.flatnonzero(given).tolist())
+    fit = np.vstack([_axis(table, x, grid).values, _axis(table, y, fitted).values])
+    return Relation(across, _axis(table, y, residuals), tuple(table.columns.named(given)), fit)
+
+
+def _axis(table: Table, i: int, cells: np.ndarray) -> Axis:
+    """Normal scores are turned back into answers, and what lies between them in proportion."""
+    label, levels = table.columns.labels[i], table.columns.categories[i]
+    if (scale := Scale.of(table, label)) is None:
+        return Axis(label, cells.astype(float), levels, levels is not None)
+    if scale.levels is None:
+        return Axis(label, np.interp(cells, scale.scores, scale.answers.to_numpy(float)), None, False)
+    return Axis(
+        label,
+        np.interp(cells, scale.scores, np.arange(len(scale.scores))),
+        pd.Index(scale.answers.tolist()),
+        False,
+    )
+
+
+def _fit(table: Table, x: int, y: int, given: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Values of x; the fit there, with its interval; and the partial residuals.
+
+    The interval is pointwise, from the sandwich estimate over people or blocks, and takes the bends as given.
+    """
+    curves = {curve.node: curve for curve in Additive().curves(table, y, [x, *given])}
+
+    def columns(node: int, cells: np.ndarray) -> np.ndarray:
+        known = table.cells(node)
+        if not table.columns.continuous[node]:
+            return 1.0 * (cells[:, None] == np.unique(known)[1:])
+        values = ((cells - known.mean()) / (known.std() or 1))[:, None]
+        return np.hstack([values, curves[node].at(cells)]) if node in curves else values
+
+    grid = np.unique(table.cells(x))
+    if table.columns.continuous[x] and len(grid) > _GRID:
+        grid = np.linspace(grid[0], grid[-1], _GRID)
+    own, at = columns(x, table.cells(x)), columns(x, grid)
+    design = np.hstack([own, *(columns(node, table.cells(node)) for node in given)])
+    means, k = design.mean(axis=0), own.shape[1]
+    design, at = (np.column_stack([np.ones(len(one)), one - means[: one.shape[1]]]) for one in (design, at))
+    solver = np.linalg.pinv(design)
+    slopes = solver @ table.cells(y)
+    errors = table.cells(y) - design @ slopes
+    units = np.arange(len(table)) if table.clusters is None else table.clusters.units
+    leverage = (design * solver.T).sum(axis=1).clip(0, 0.99)
+    influence = np.array(
+        [np.bincount(units, line * errors / np.sqrt(1 - leverage)) for line in solver[: k + 1]]
+    )
+    spread = np.sqrt(((at @ (influence @ influence.T)) * at).sum(axis=1).clip(0))
+    fitted = at @ slopes[: k + 1] + np.outer([0, -1, 1], -special.ndtri(0.025) * spread)
+    return grid, fitted, design[:, : k + 1] @ slopes[: k + 1] + errors

@@ -1,0 +1,38 @@
+"""The data behind the edge that was picked last."""
+
+from __future__ import annotations
+
+import ipywidgets as w
+
+from bnvar._interface import contents, relation_of
+from bnvar.plot._relation import relation_chart
+from bnvar.widgets import _parts
+from bnvar.widgets._chart import ChartBox
+from bnvar.widgets._state import State
+from bnvar.widgets._view import View
+
+
+class PickedRelation(View):
+    """It needs the table, so a loaded result has none."""
+
+    _follows = ("ensemble", "assessment", "selection")
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._chart, self._refusal = ChartBox(260), w.HTML()
+        self._build(_parts.classed(self._chart, "relation"), self._refusal)
+
+    def _draw(self) -> None:
+        state, source = self.state, contents(self.state.ensemble).source
+        picked = state.selection and source is not None and source.table is not None
+        self._refusal.value = ""
+        if picked:
+            try:
+                self._chart.show(relation_chart(relation_of(state.shown, *state.selection[-1], turn=True)))
+            except ValueError as error:
+                self._refusal.value = _parts.text(str(error))
+        _parts.show(self._chart, picked and not self._refusal.value)
+        _parts.show(self, picked)
+
+    def _retake(self) -> None:
+        """The picture that a notebook keeps of a view is shared, and must hold no case."""
