@@ -18,6 +18,7 @@ from bnvar.learners._score_based import few_parents
 RESAMPLING = "halves"
 _KNOWLEDGE = ("required", "forbidden", "tiers", "max_parents")
 _CHANCE_PARENTS = 2  # how many columns of pure noise may clear the penalty, for each node
+_CHANCE_CURVES = 0.8  # the same by their slopes, where their bends give them further chances
 
 
 def recommended_for(source: Source, curves: bool | None = None, **knowledge: Any) -> OrderSearch:
@@ -36,7 +37,9 @@ def _recommended(columns: Columns, rows: int, curves: bool, **knowledge: Any) ->
     width, half = len(columns), max(rows // 2, 3)
     penalty = {"continuous": 0.75, "mixed": 1.0, "discrete": 0.35 if width <= 50 else 0.5}[columns.kind]
     if columns.kind != "discrete" or width > 100:
-        chance = special.chdtri(1, min(_CHANCE_PARENTS / width, 1)) / math.log(half)
+        chance = special.chdtri(
+            1, min((_CHANCE_CURVES if curves else _CHANCE_PARENTS) / width, 1)
+        ) / math.log(half)
         penalty = max(penalty, math.ceil(20 * chance) / 20)
     if max(2 * columns.continuous.sum(), width - 1) >= half and knowledge.get("max_parents") is None:
         knowledge["max_parents"] = few_parents(OrderSearch(**knowledge).required)

@@ -56,7 +56,8 @@ def score(data: Any, dag: Any, score: str = "bic", *, prior_size: float = 1.0, p
     dag : networkx.DiGraph, pgmpy network or list of arcs
         A column that it lacks has no arcs.
     score : str
-        "bic", "aic" or "dg"; for discrete tables also "bdeu", "k2" or "bds"; for continuous ones also "bge".
+        "bic", "aic" or "dg"; on discrete tables also "bdeu", "k2" or "bds"; on continuous ones also "bge";
+        and for curved relations, on continuous and mixed ones, "additive".
     prior_size : float
         The imaginary sample size of "bdeu", "bds" and "bge".
     penalty : float

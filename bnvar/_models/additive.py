@@ -109,7 +109,7 @@ class Additive(DegenerateGaussian):
         left = max(float(((y - x @ slopes) ** 2).sum()), 1e-300)
         fewer = np.delete(x, slice(own - bends[parent], own), axis=1)
         straight = max(float(((y - fewer @ np.linalg.lstsq(fewer, y)[0]) ** 2).sum()), 1e-300)
-        gain = len(x) * math.log(straight / left) - blocks.BEND_COST * bends[parent] * math.log(len(x))
+        gain = len(x) * math.log(straight / left) - bends[parent] * math.log(len(x))
         sign = 0
         if table.columns.continuous[[parent, child]].all():
             fitted = (x[:, :own] @ slopes[:own, 0])[table.cells(parent).argsort()]

@@ -24,7 +24,7 @@ from bnvar._kernels.searches.orders import search_orders
 from bnvar._models import embedding
 from bnvar._models.embedding import Embedding
 
-_DONORS, _KEPT, _PENALTY = 64, 6, 0.75
+_DONORS, _KEPT, _PENALTY = 32, 4, 0.75
 _LEAST_CHANCE = 0.01  # of a level. A regression of its indicator may give less than none
 
 
@@ -38,14 +38,15 @@ class _Fit(NamedTuple):
 
 
 def at_random(table: Table) -> Table:
-    """Each missing cell from its own column alone. That weakens every relation a little."""
+    """Each missing cell at some quantile of its own column. That weakens every relation a little."""
     random, missing = np.random.default_rng(0), table.missing()
     filled = table.changed(
         codes=table.codes.copy(), values=table.values.copy(), effects=design_effects(table)
     )
     for i in table.columns.canonical:
         cells, absent = filled.cells(i), missing[:, i]
-        cells[absent] = 0 if absent.all() else random.choice(cells[~absent], absent.sum())
+        seen, count = np.sort(cells[~absent]) if not absent.all() else np.zeros(1), absent.sum()
+        cells[absent] = random.permutation(seen[(2 * np.arange(count) + 1) * len(seen) // max(2 * count, 1)])
     return filled
 
 
@@ -57,15 +58,17 @@ def completions(table: Table, stop: np.ndarray) -> list[Table]:
     found: list[Table] = []
     incomplete = [i for i in table.columns.canonical if 0 < missing[:, i].sum() < len(table)]
     donors = {i: _donors(table, i, np.flatnonzero(~missing[:, i])) for i in incomplete}
-    for _ in range(4 + int(16 * missing.mean(axis=0).max()) + _KEPT):
-        fits = list(_fits(embedded, table.columns.canonical, stop))
+    for turn in range(3 + int(12 * missing.mean(axis=0).max()) + _KEPT):
+        if turn < 2 or turn % 2:  # the network soon changes little
+            fits = list(_fits(embedded, table.columns.canonical, stop))
+            involved = [np.bincount(embedded.owners, fit.weights.any(axis=1)) > 0 for fit in fits]
         current = current.changed(codes=current.codes.copy(), values=current.values.copy())
         for i, (rows, logs) in donors.items():
             absent, places = np.flatnonzero(missing[:, i]), np.flatnonzero(embedded.owners == i)
-            for fit in fits:
-                if fit.weights[places].any():
-                    logs = logs + _log_likelihoods(embedded, current, fit, i, absent, rows)
-            drawn = rows[(logs + random.gumbel(size=logs.shape)).argmax(axis=1)]
+            for fit in (fit for fit, nodes in zip(fits, involved, strict=True) if nodes[i]):
+                logs = logs + _log_likelihoods(embedded, current, fit, i, absent, rows)
+            chances = np.exp(logs - logs.max(axis=1, keepdims=True), dtype=np.float32).cumsum(axis=1)
+            drawn = rows[(chances[:, :-1] < chances[:, -1:] * random.random((len(absent), 1))).sum(axis=1)]
             embedded.x[absent[:, None], places] = embedded.x[drawn[:, None], places]
             current.cells(i)[absent] = current.cells(i)[drawn]
         found = [*found[1 - _KEPT :], current]

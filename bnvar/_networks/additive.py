@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -29,7 +30,7 @@ class AdditiveFamily(Linear):
         cls, table: Table, node: int, parents: Iterable[int], prior: float = 0, curves: Sequence[Curve] = ()
     ) -> Self:
         family = super().fit(table, node, parents, prior, curves)
-        means = family.law(table)[0]
+        means = Linear.law(family, table)[0]
         groups = min(max(len(table) // _ROWS_ALIKE, 1), _MOST_GROUPS)
         cuts = np.unique(np.quantile(means, np.arange(1, groups + 1) / groups, method="lower"))[:-1]
         group, residuals = cuts.searchsorted(means), table.cells(node) - means
@@ -45,7 +46,15 @@ class AdditiveFamily(Linear):
         found[:, 0] += indicators @ fitted[k + 1 : -1]
         return found
 
+    def law(self, table: Table) -> np.ndarray:
+        means = super().law(table)[0]
+        return np.array([means, self._spreads[self.cuts.searchsorted(means)]])
+
+    @cached_property
+    def _spreads(self) -> np.ndarray:
+        return np.sqrt((self.errors**2).mean(axis=1)).clip(1e-100)
+
     def draw(self, table: Table, noise: np.ndarray, state: np.ndarray) -> None:
-        means, size = self.law(table)[0], self.errors.shape[1]
+        means, size = super().law(table)[0], self.errors.shape[1]
         quantiles = np.minimum(special.ndtr(noise) * size, size - 1).astype(np.intp)
         table.cells(self.node)[:] = means + self.errors[self.cuts.searchsorted(means), quantiles]

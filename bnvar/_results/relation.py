@@ -19,7 +19,7 @@ from bnvar._networks.scales import Scale
 from bnvar._results.reported import Result, learner_of, required_table
 from bnvar._weights.weighting import Weighting
 
-_GRID = 120
+_GRID, _KNOTS = 120, 13
 
 
 class Axis(NamedTuple):
@@ -70,23 +70,24 @@ def relation_of(
     if not table.columns.continuous[y]:
         return Relation(across, _axis(table, y, part.cells(y)))
     grid, fitted, residuals = _fit(part, x, y, np.flatnonzero(given).tolist())
-    fit = np.vstack([_axis(table, x, grid).values, _axis(table, y, fitted).values])
+    fit = np.vstack([_axis(table, x, grid, smooth=True).values, _axis(table, y, fitted, smooth=True).values])
     return Relation(across, _axis(table, y, residuals), tuple(table.columns.named(given)), fit)
 
 
-def _axis(table: Table, i: int, cells: np.ndarray) -> Axis:
-    """Normal scores are turned back into answers, and what lies between them in proportion."""
+def _axis(table: Table, i: int, cells: np.ndarray, *, smooth: bool = False) -> Axis:
+    """Normal scores are turned back into answers, and what lies between them in proportion.
+
+    A curve is turned back by only a few of the answers, or it would show every gap between them.
+    """
     label, levels = table.columns.labels[i], table.columns.categories[i]
     if (scale := Scale.of(table, label)) is None:
         return Axis(label, cells.astype(float), levels, levels is not None)
-    if scale.levels is None:
-        return Axis(label, np.interp(cells, scale.scores, scale.answers.to_numpy(float)), None, False)
-    return Axis(
-        label,
-        np.interp(cells, scale.scores, np.arange(len(scale.scores))),
-        pd.Index(scale.answers.tolist()),
-        False,
-    )
+    scores, kept = scale.scores, np.arange(len(scale.scores))
+    if scale.levels is not None:
+        return Axis(label, np.interp(cells, scores, kept), pd.Index(scale.answers.tolist()), False)
+    if smooth and len(scores) > _KNOTS:
+        kept = np.unique(scores.searchsorted(np.linspace(scores[0], scores[-1], _KNOTS)))
+    return Axis(label, np.interp(cells, scores[kept], scale.answers.to_numpy(float)[kept]), None, False)
 
 
 def _fit(table: Table, x: int, y: int, given: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-FEWEST_TABLES = 12
+FEWEST_TABLES = 6
 _ROUNDING = 1e-9
 
 

@@ -239,7 +239,8 @@ class MMHC(ScoreBased, MMPC):
     max_given : int, optional
         A cap on the size of the given sets.
     score : str
-        "bic", "aic" or "dg"; on discrete tables also "bdeu", "k2" or "bds"; on continuous ones also "bge".
+        "bic", "aic" or "dg"; on discrete tables also "bdeu", "k2" or "bds"; on continuous ones also "bge";
+        and for curved relations, on continuous and mixed ones, "additive".
     prior_size : float
         The imaginary sample size of "bdeu", "bds" and "bge".
     penalty : float

@@ -26,7 +26,8 @@ class OrderSearch(ScoreBased):
     Parameters
     ----------
     score : str
-        "bic", "aic" or "dg"; on discrete tables also "bdeu", "k2" or "bds"; on continuous ones also "bge".
+        "bic", "aic" or "dg"; on discrete tables also "bdeu", "k2" or "bds"; on continuous ones also "bge";
+        and for curved relations, on continuous and mixed ones, "additive".
     prior_size : float
         The imaginary sample size of "bdeu", "bds" and "bge".
     penalty : float, optional

@@ -22,6 +22,9 @@ from bnvar.learners._knowledge import Arcs, Knowledge
 from bnvar.learners._resample import Resample
 
 WIDE_PARENTS = 5
+# A spline leaves a little of a sharp curve unexplained, and two children of one parent share that. So in a
+# triangle a parameter must explain this share of the variance, however many rows there are.
+_MISFIT = 0.003
 
 
 def few_parents(required: Arcs) -> int:
@@ -96,9 +99,9 @@ class ScoreBased(Directed):
         arcs, columns = super()._answer(resample, knowledge), resample.table.columns
         if (model := self._model(columns)).straight:
             return arcs
-        lenient = model.order_criterion(
-            resample, self.score, self.prior_size, self._penalty(columns.kind) / 2
-        )
+        rows = len(resample.rows)
+        penalty = max(self._penalty(columns.kind) / 3, _MISFIT * rows / math.log(rows))
+        lenient = model.order_criterion(resample, self.score, self.prior_size, penalty)
         joined, required = arcs | arcs.T, knowledge.matrices(resample.order)[1]
         if not (dropped := separated(lenient, joined, joined & ~required & ~required.T)).any():
             return arcs
@@ -120,7 +123,8 @@ class HillClimb(ScoreBased):
     Parameters
     ----------
     score : str
-        "bic", "aic" or "dg"; on discrete tables also "bdeu", "k2" or "bds"; on continuous ones also "bge".
+        "bic", "aic" or "dg"; on discrete tables also "bdeu", "k2" or "bds"; on continuous ones also "bge";
+        and for curved relations, on continuous and mixed ones, "additive".
     prior_size : float
         The imaginary sample size of "bdeu", "bds" and "bge".
     penalty : float
@@ -163,7 +167,8 @@ class Tabu(ScoreBased):
     Parameters
     ----------
     score : str
-        "bic", "aic" or "dg"; on discrete tables also "bdeu", "k2" or "bds"; on continuous ones also "bge".
+        "bic", "aic" or "dg"; on discrete tables also "bdeu", "k2" or "bds"; on continuous ones also "bge";
+        and for curved relations, on continuous and mixed ones, "additive".
     prior_size : float
         The imaginary sample size of "bdeu", "bds" and "bge".
     penalty : float

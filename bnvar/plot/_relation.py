@@ -70,16 +70,18 @@ def relation_chart(found: Relation) -> Chart:
             fit[0] = shown.searchsorted(fit[0])
     reach = _bulk(x.values) if x.levels is None else (-0.5, len(shown) - 0.5)
     if fit is None:
-        title, y_label = f"{y.label} by {x.label}, not adjusted for other columns", f"Share of {y.label}, %"
-        layers = _stacks(x, y) if x.levels is not None else _share_lines(x, y, reach)
-        y_range = (0.0, 100.0)
+        title, y_label = f"{y.label} by {x.label}, not adjusted for other columns", "Per cent of cases"
+        layers, y_range = _share_lines(x, y) if x.levels is None else _stacks(x, y), (0.0, 100.0)
+        if x.levels is None:
+            reach, y_label = around(layers[-1].x), f"{y_label}, with 95% bands"
     else:
         beside = f", given {_few(found.given)}" if found.given else ""
         title, y_label = f"{y.label} against {x.label}{beside}", str(y.label)
         if y.levels is not None:
-            y_label = f"{y.label} (1 = {y.levels[0]}, {len(y.levels)} = {y.levels[-1]})"
+            if list(map(str, y.levels)) != [str(i + 1) for i in range(len(y.levels))]:
+                y_label += f" (1 = {y.levels[0]}, {len(y.levels)} = {y.levels[-1]})"
             y, fit = y._replace(values=y.values + 1), fit + np.array([[0], [1], [1], [1]])
-        layers, y_range = _scatter(x, y, fit, reach, "Partial residual" if found.given else "Case")
+        layers, y_range = _scatter(x, y, fit, reach, "Partial residuals" if found.given else "Cases")
     if x.levels is None:
         return Chart(title, x_label, y_label, reach, y_range, layers)
     most = max(_AXIS_CHARACTERS // len(shown), 4)
@@ -104,10 +106,10 @@ def _scatter(
     random = np.random.default_rng(0)
     fit = fit[:, (fit[0] >= reach[0]) & (fit[0] <= reach[1])]
     across, up = _jittered(x.values, random), _jittered(y.values, random)
-    low, high = around(_bulk(up), fit[1], margin=0)
+    low, high = around(_bulk(up), fit[1], margin=0.001)
     inside = np.flatnonzero((across >= reach[0]) & (across <= reach[1]) & (up >= low) & (up <= high))
     some = random.permutation(inside)[:_MOST_DOTS]
-    label = noun if len(some) == len(up) else f"{noun} ({len(some):,} of {len(up):,})"
+    label = noun if len(some) == len(up) else f"{len(some):,} of {len(up):,} {noun.lower()}"
     layers = [Layer("dots", across[some], up[some], "muted", label, size=0.6, opacity=0.35)]
     at, mean, lower, upper = fit[0], *fit[1:].clip(low, high)
     if x.discrete:  # a short piece of line and band for each level
@@ -122,7 +124,7 @@ def _scatter(
 
 def _jittered(values: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Few values are spread a little, so that their cases can be seen."""
-    distinct = np.unique(values)
+    distinct = np.unique(values.astype(np.float32) + np.float32(np.ptp(values)))  # whatever the rounding
     step = np.diff(distinct).min() if 1 < len(distinct) <= _FEW_VALUES else 0
     return values + random.uniform(-0.2, 0.2, len(values)) * step
 
@@ -130,7 +132,7 @@ def _jittered(values: np.ndarray, random: np.random.Generator) -> np.ndarray:
 def _counts(groups: np.ndarray, size: int, y: Axis) -> tuple[np.ndarray, list[str]]:
     """Level × group, and the levels' names. The rarest are taken together if the colours run out."""
     assert y.levels is not None
-    counts, names = np.zeros((len(y.levels), size)), list(map(str, y.levels))
+    counts, names = np.zeros((len(y.levels), size)), [f"{y.label}: {level}" for level in y.levels]
     np.add.at(counts, (y.values.astype(int), groups), 1)
     if len(names) <= len(SERIES):
         return counts, names
@@ -150,14 +152,14 @@ def _stacks(x: Axis, y: Axis) -> list[Layer]:
     return [band(at, steps[i], steps[i + 1], f"series-{i}", name, 0.85) for i, name in enumerate(names)]
 
 
-def _share_lines(x: Axis, y: Axis, reach: tuple[float, float]) -> list[Layer]:
+def _share_lines(x: Axis, y: Axis) -> list[Layer]:
     """In groups of about equal size. Of two levels, the second says it all."""
     bins = min(max(len(x.values) // _ROWS_A_BIN, 2), _BINS)
     cuts = np.unique(np.quantile(x.values, np.arange(1, bins + 1) / bins, method="lower"))
     groups = cuts.searchsorted(x.values)
     counts, names = _counts(groups, len(cuts), y)
     at, sizes = (
-        np.array([np.median(x.values[groups == g]) for g in range(len(cuts))]).clip(*reach),
+        np.array([np.median(x.values[groups == g]) for g in range(len(cuts))]),
         counts.sum(axis=0),
     )
     layers = []
@@ -165,5 +167,5 @@ def _share_lines(x: Axis, y: Axis, reach: tuple[float, float]) -> list[Layer]:
         colour, shares = f"series-{i}", 100 * counts[i] / sizes
         lower, upper = np.transpose([wilson(k, n) for k, n in zip(counts[i], sizes, strict=True)])
         layers += [band(at, 100 * lower, 100 * upper, colour), Layer("dots", at, shares, colour)]
-        layers.append(Layer("line", at, shares, colour, f"{names[i]}, with its 95% band"))
+        layers.append(Layer("line", at, shares, colour, names[i]))
     return layers

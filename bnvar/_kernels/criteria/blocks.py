@@ -24,8 +24,6 @@ from bnvar._kernels.jit import as_int, helper, kernel
 from bnvar._kernels.vectors.products import eliminate_eight
 from bnvar._kernels.vectors.references import by_reference
 
-BEND_COST = 0.7
-"""Against that of a slope."""
 _HOPELESS, _CLEAR = 0.6, 2.0  # between these multiples of its cost, a rough gain is worked out
 
 
@@ -72,7 +70,7 @@ def state_for(
     straight, widths = np.maximum(seen - (levels[order] > 0), 0), (places - (levels > 0))[order]
     work = np.zeros((2 * (size + np.diff(first).max() + 1), size + 9))
     work[:size, :size] = covariances.take(at, axis=0).take(at, axis=1)
-    costs = np.outer(BEND_COST * method.cost * widths, np.ones(n)) * (1 if effects is None else effects)
+    costs = np.outer(method.cost * widths, np.ones(n)) * (1 if effects is None else effects)
     parents, taken = np.zeros((2, n + 1), np.int64)
     by_eight = np.zeros(size // 8 + 2, np.int64), np.zeros(size // 8 + 2, bool)
     fixed = bool(size > straight.sum()), np.zeros(1, bool), first, straight, widths, costs
