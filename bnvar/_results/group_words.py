@@ -72,7 +72,7 @@ def _weight(permuted: Permuted) -> str:
     continuous = permuted.design.continuous
     given = "given the neighbouring variables that the networks call for"
     information = "an unsigned strength from the conditional mutual information"
-    if permuted.design.learner.get("options", {}).get("score") == "additive":
+    if (permuted.design.learner.get("options") or {}).get("score") == "additive":
         return f"the partial correlation of an additive model's term, unsigned unless monotone, {given}"
     if all(continuous):
         own = LEARNERS.get(permuted.design.learner["name"], Learner)._own_weight

@@ -44,6 +44,8 @@ def headline(findings: Findings, verdicts: Verdicts) -> str:
 
 def details(contents: Contents, findings: Findings, verdicts: Verdicts) -> list[str]:
     chosen = choices(contents.settings._record if contents.settings else None)
+    if getattr(contents.settings and contents.settings.learner, "score", None) == "additive":
+        chosen = [*chosen, "Relations were allowed to be curved."]
     if not (verdicts.trusted & ~verdicts.required).any():
         return [*_stand_ins(contents, verdicts), _advice(contents, findings), *chosen]
     threshold = findings.threshold

@@ -14,6 +14,7 @@ from bnvar._kernels.searches import blankets, separating
 from bnvar._kernels.searches.climbing import climb
 from bnvar._kernels.searches.colliders import colliders
 from bnvar._kernels.searches.separating import Scratch
+from bnvar._kernels.searches.trees import information
 from bnvar._models.choosing import model_for, offered, require_suitable
 from bnvar.learners._base import Directed
 from bnvar.learners._equivalence import directions
@@ -262,5 +263,9 @@ class MMHC(ScoreBased, MMPC):
 
     def search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
         allowed, arcs = knowledge.matrices(resample.order)
-        allowed &= self._skeleton(self._tests(resample), separating.scratch(knowledge.n), arcs | arcs.T)
-        return climb(self._scores(resample), allowed, arcs, knowledge.cap)
+        scores, columns = self._scores(resample), resample.table.columns
+        joined = self._skeleton(self._tests(resample), separating.scratch(knowledge.n), arcs | arcs.T)
+        if not self._model(columns).straight:  # the tests see no curve, so the pairs that show one stay open
+            straight = model_for(columns, "dg").criterion(resample, "dg", penalty=self.penalty)
+            joined = joined | (information(scores, both_ways=True) > information(straight) + 1)
+        return climb(scores, allowed & joined, arcs, knowledge.cap)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bnvar._kernels.searches.climbing import climb
 from bnvar._kernels.searches.equivalence import search_classes
 from bnvar.learners._knowledge import Knowledge
 from bnvar.learners._resample import Resample
@@ -53,4 +54,9 @@ class GES(ScoreBased):
     name, title, kinds = "ges", "Greedy equivalence search", ("discrete", "continuous", "mixed")
 
     def search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
-        return search_classes(self._scores(resample), *knowledge.matrices(resample.order), knowledge.cap)
+        scores, (allowed, required) = self._scores(resample), knowledge.matrices(resample.order)
+        arcs = search_classes(scores, allowed, required, knowledge.cap)
+        if self._model(resample.table.columns).straight:
+            return arcs
+        # A class does not hold the direction of a lone arc, and a valley fits only one way.
+        return climb(scores, allowed, required, knowledge.cap, start=arcs)

@@ -41,7 +41,7 @@ def relation(
         The nodes across and up. They need not be joined.
     data : Dataset, or anything that `Dataset` takes, optional
         The table, which a loaded result lacks.
-    size_cm, ax
+    size_cm, ax : optional
         As in `network`.
 
     Returns

@@ -121,7 +121,8 @@ class Network(View):
         self._when(unfold, partial(_parts.show, row))
         shown = [self._level, self._share, self._number, self._single, self._when(self._overlay)]
         self.hooks.files["graphml"] = self._graphml
-        picked = PickedEdge(state), PickedRelation(state)
+        self._relation = PickedRelation(state)
+        picked = PickedEdge(state), self._relation
         self._build(_parts.tools(*shown, arrange, unfold), row, self._picture, self._note, *picked)
 
     def _print_row(self) -> w.VBox:
@@ -203,6 +204,10 @@ class Network(View):
             names = [f"{edge_name(edge)} (p = {state.ensemble.probability([edge]):.2f})" for edge in first]
             more = f" and {len(rest)} more" if rest else ""
             words.append(f"Picked: {'; '.join(names)}{more}.")
+            if self._relation.offered:
+                words.append(
+                    "The data behind the last are drawn below." if names[1:] else "Its data are drawn below."
+                )
         self._note.value = _parts.text(" ".join(filter(None, words)))
 
     def _graphml(self) -> bytes:

@@ -6,25 +6,30 @@ import ipywidgets as w
 
 from bnvar._interface import contents, relation_of
 from bnvar.plot._relation import relation_chart
-from bnvar.widgets import _parts
+from bnvar.widgets import _notebook, _parts
 from bnvar.widgets._chart import ChartBox
 from bnvar.widgets._state import State
 from bnvar.widgets._view import View
 
 
 class PickedRelation(View):
-    """It needs the table, so a loaded result has none."""
+    """It needs the table, so a loaded result has none. Nor has a notebook that is run for its file."""
 
     _follows = ("ensemble", "assessment", "selection")
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._chart, self._refusal = ChartBox(260), w.HTML()
+        self._quoting = not _notebook.recorded()
         self._build(_parts.classed(self._chart, "relation"), self._refusal)
 
+    @property
+    def offered(self) -> bool:
+        source = contents(self.state.ensemble).source
+        return self._quoting and source is not None and source.table is not None
+
     def _draw(self) -> None:
-        state, source = self.state, contents(self.state.ensemble).source
-        picked = state.selection and source is not None and source.table is not None
+        state, picked = self.state, self.state.selection and self.offered
         self._refusal.value = ""
         if picked:
             try:

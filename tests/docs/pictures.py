@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 import bnvar
 from bnvar.widgets._dashboard import TABS
 from tests.browser import driving
+from tests.browser.test_relation import pick, survey
 from tests.tables import chain, stacked
 
 IMAGES = Path(__file__).parents[2] / "docs/images"
@@ -54,6 +55,15 @@ def for_the_manual(server):
         lab.choose("Groups", "group")
         shoot(lab, "groups", IMAGES / "groups.png")
         (lab.folder / "two.csv").unlink()
+    with server.tab(1280, 1800) as lab:
+        survey().to_csv(lab.folder / "survey.csv", index=False)
+        start(lab, '"survey.csv"')
+        lab.python("dashboard.wait()")
+        pick(lab, "age", "mood")
+        lab.page.mouse.move(0, 0)
+        lab.page.wait_for_timeout(1500)
+        lab.view("network").screenshot(path=IMAGES / "relation.png")
+        (lab.folder / "survey.csv").unlink()
     with server.tab(1280, 740) as lab:
         bnvar.assess(bnvar.examples.sample("child", rows=2000, seed=0), seed=0).save(
             lab.folder / "child.bnvar"

@@ -95,14 +95,16 @@ def test_a_repeat_is_foreseen_where_edges_come_in_every_strength():
 
 
 @pytest.mark.filterwarnings("error")
-def test_rows_that_depend_on_each_other_are_not_taken_for_curves():
+def test_rows_that_depend_on_each_other_give_no_false_curves():
     for seed in range(4):
-        series = bnvar.Dataset(studies.series(seed), time="day")
-        for data in (series, bnvar.Dataset(studies.visits(seed), cluster="person")):
-            assert "may be higher" not in bnvar.assess(data, replicates=20, seed=0).methods
-    bent = studies.visits(1, people=200).assign(v2=lambda table: table.v2 + table.v3**2)
-    with pytest.warns(bnvar.DataWarning, match="is curved"):
-        bnvar.assess(bnvar.Dataset(bent, cluster="person"), replicates=20, seed=0)
+        data = bnvar.Dataset(studies.visits(seed), cluster="person")
+        assert bnvar.assess(data, replicates=20, seed=0).ensemble.settings.learner.score == "dg"
+        # The ranks of a series with a long memory do bend its relations a little. That must add no edge.
+        series = bnvar.assess(bnvar.Dataset(studies.series(seed), time="day"), replicates=40, seed=0)
+        assert series.edges().trusted.sum() == 6
+    bent = studies.visits(1, people=200).assign(v2=lambda table: table.v2 + np.abs(table.v3))
+    found = bnvar.assess(bnvar.Dataset(bent, cluster="person"), replicates=20, seed=0)
+    assert found.ensemble.settings.learner.score == "additive"
 
 
 def test_of_two_like_columns_one_is_the_neighbour():
@@ -184,7 +186,7 @@ def test_an_interrupt_in_the_simulations_keeps_the_replicates():
     assert len(caught.value.ensemble) == 20
 
 
-def test_skew_and_curves_are_noticed_where_they_matter():
+def test_skew_is_noticed_where_it_matters():
     table, _ = linear(8, 600, 0)
     with warnings.catch_warnings(action="error"):
         assert (
@@ -195,13 +197,7 @@ def test_skew_and_curves_are_noticed_where_they_matter():
     with pytest.raises(bnvar.DataError, match=r"skewed.*ordinal="):
         bnvar.assess(bnvar.bootstrap(bnvar.Dataset(np.exp(table), continuous=table), replicates=20, seed=0))
     with pytest.warns(bnvar.DataWarning, match="skewed.*ordinal=False"):
-        bnvar.assess(bnvar.Dataset(np.exp(table), ordinal=False), replicates=20, seed=0)
-    with pytest.warns(bnvar.DataWarning, match="'v0' and 'u' is curved"):
-        found = bnvar.assess(
-            table[["v0"]].assign(u=table.v0**2 + np.random.default_rng(1).normal(size=600)),
-            replicates=20,
-            seed=0,
-        )
+        found = bnvar.assess(bnvar.Dataset(np.exp(table), ordinal=False), replicates=20, seed=0)
     assert "may be higher" in found.methods
 
 
@@ -210,6 +206,9 @@ def test_skew_and_curves_are_noticed_where_they_matter():
     [
         (lambda: bnvar.assess(chain(12)), "at least 20 rows"),
         (lambda: bnvar.assess(chain(50), fdr=0), "fdr must be"),
+        (lambda: bnvar.assess(chain(50), curves="yes"), "curves must be"),
+        (lambda: bnvar.assess(chain(50), learner="hc", curves=True), 'score="additive"'),
+        (lambda: bnvar.assess(bnvar.bootstrap(chain(50)), curves=False), "as it was made"),
         (lambda: bnvar.assess(chain(50), replicates=5), "at least 20 replicates"),
         (lambda: bnvar.assess(chain(50), learner="glasso", tiers=[["a"]]), "takes no tiers"),
         (lambda: bnvar.assess(bnvar.bootstrap(chain(50)), tiers=[["a"]]), "as it was made"),

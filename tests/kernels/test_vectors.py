@@ -57,6 +57,7 @@ def arguments(name, random, n):
         "cross": (floats(9, 16), floats(6, 16), 8, 2, below(6, n), floats(8, n), 4 * (n % 2), n),
         "sum_where": (floats(70, 8), floats(8, padded), 4, words(2, padded), np.array([3, 69]), n),
         "add_products": (floats(n * 56), n, 56, 8 * (n % 7), floats(56 * 56)),
+        "eliminate_eight": (floats(12, 20), 1, 2, 2 + n % 8, 3, n % 11, 11),
         "draw_eights": (
             below(9, n, np.uint16),
             below(2**32, n),

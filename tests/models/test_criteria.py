@@ -16,6 +16,7 @@ from tests.reference import criterion_for
 # Four levels are counted by bit sets, and forty row by row.
 TABLES = [("discrete", 4), ("discrete", 40), ("continuous", 0), ("mixed", 2)]
 SCORES = [(kind, levels, score) for kind, levels in TABLES for score in offered("score", kind)]
+SCORES = [case for case in SCORES if case[2] != "additive"]  # see test_additive.py
 SCORES.remove(("discrete", 40, "dg"))  # so many indicators fit each other exactly
 COUNTED = [name for name in offered("score", "discrete") if name != "dg"]
 TESTS = [(kind, levels, test) for kind, levels in TABLES[:3] for test in offered("test", kind)]

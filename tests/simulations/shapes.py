@@ -1,9 +1,11 @@
-"""Random networks whose relations are not straight, or whose errors are not normal."""
+"""Random networks whose relations are not straight, or whose errors are not normal. Each takes a seed."""
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy import special
+
+import bnvar
 
 SHAPES = {
     "straight": lambda x: x,
@@ -88,8 +90,6 @@ def _holed(made, seed, share=0.15):
 
 
 def _visits(seed):
-    import bnvar
-
     person = np.arange(1000) // 5
 
     def error(random, parents):
@@ -101,8 +101,6 @@ def _visits(seed):
 
 def _series(seed, nodes=8):
     """Each series keeps 0.4 of its last value, and bends with that of another."""
-    import bnvar
-
     random = np.random.default_rng(seed)
     x, shapes = random.normal(size=(1000, nodes)), [SHAPES[one] for one in ("valley", "saturating") * nodes]
     for t in range(1, len(x)):
@@ -125,6 +123,9 @@ CURVES = {name.capitalize(): lambda seed, name=name: shaped([name], 1000, seed) 
     "A mixture of the first four": lambda seed: shaped(MIXTURE, 1000, seed),
     "The mixture, 300 rows": lambda seed: shaped(MIXTURE, 300, seed),
     "The mixture, 5,000 rows": lambda seed: shaped(MIXTURE, 5000, seed),
+    "Steps, 5,000 rows": lambda seed: shaped(["step"], 5000, seed),
+    "The mixture, 60 nodes, 500 rows": lambda seed: shaped(MIXTURE, 500, seed, nodes=60),
+    "The mixture, twice as dense": lambda seed: shaped(MIXTURE, 1000, seed, degree=5),
     "The mixture, log-normal": _log_normal,
     "The mixture, a third yes or no": _some_categories,
     "The mixture, 15% missing": lambda seed: _holed(shaped(MIXTURE, 1000, seed), seed),

@@ -20,27 +20,34 @@ from bnvar._running.settings import settings_for
 from bnvar._running.source import Source
 from bnvar._running.surrogate import Surrogate
 from tests.bench.timing import header, row
+from tests.simulations import shapes
 from tests.simulations.truths import drawn, linear, reference, skeleton
 
 SEEDS = 3
-_ROWS = {
-    "sachs": [300], "child": [1000], "insurance": [2000], "alarm": [1000, 5000], "hailfinder": [1000],
-    "hepar2": [1000], "win95pts": [1000], "ecoli70": [100, 300, 3000], "magic-niab": [600],
-    "magic-irri": [300], "arth150": [200], "mixed child": [500], "mixed insurance": [1000],
-    "mixed alarm": [1000],
+_CHOSEN_ON = {
+    "sachs": [300], "water": [2000], "hailfinder": [1000], "hepar2": [1000], "win95pts": [1000],
+    "magic-niab": [600], "magic-irri": [300], "arth150": [200], "mixed insurance": [1000],
 }  # fmt: skip
-NETWORKS = [(name, rows) for name, sizes in _ROWS.items() for rows in sizes]
+_OTHERS = {
+    "child": [1000], "insurance": [2000], "alarm": [1000, 5000], "andes": [1000], "ecoli70": [100, 300, 3000],
+    "mixed child": [500], "mixed alarm": [1000], "mixed win95pts": [1000],
+}  # fmt: skip
+CHOSEN_ON, OTHERS = ([(name, n) for name in cases for n in cases[name]] for cases in (_CHOSEN_ON, _OTHERS))
+_SLOW = ("arth150", "mixed insurance", "win95pts", "water", "andes", "mixed win95pts")  # for `spread`
+RATES = (0.01, 0.05, 0.1, 0.2)
 
 
 def outcome(result, truth):
     """Counts of what one assessment got right and wrong."""
     graph, true, pairs = result.graph(), skeleton(truth), result.ensemble._contents.pairs
     found = skeleton(graph)
-    counts = Counter(
-        true=len(found & true),
-        false=len(found - true),
-        warned=len(result.warnings) > len(result.ensemble.warnings),
-    )
+    counts, edges = Counter(true=len(found & true), false=len(found - true)), result.edges()
+    edges["false"] = [frozenset(pair) not in true for pair in zip(edges.source, edges.target, strict=True)]
+    for rate in RATES:
+        if len(kept := edges[edges.q <= rate]):
+            counts.update({(rate, "share"): kept.false.mean(), (rate, "q"): kept.q.max()})
+            counts[rate, "true"] = (~kept.false).sum()
+    counts["curves"] = getattr(result.ensemble.settings.learner, "score", "") == "additive"
     counts["estimated"] = result.false_share(result.threshold) if found else 0
     counts["share"] = counts["false"] / max(len(found), 1)
     knowledge = result.ensemble._contents.knowledge
@@ -57,7 +64,12 @@ def outcome(result, truth):
     return counts
 
 
-def networks(learner=None, chosen=NETWORKS):
+def networks():
+    for chosen in (OTHERS, CHOSEN_ON):
+        _networks(None, chosen)
+
+
+def _networks(learner, chosen):
     header(
         "Network",
         "Rows",
@@ -70,7 +82,7 @@ def networks(learner=None, chosen=NETWORKS):
         "Reversed",
         "Sets of stand-ins",
         "Without a true edge",
-        "Warned",
+        "Curves",
     )
 
     def show(name, rows, c, tables):
@@ -82,7 +94,7 @@ def networks(learner=None, chosen=NETWORKS):
             f"{share:.3f}",
             f"{c['estimated'] / tables:.3f}",
             f"{c['true'] / c['usual']:.2f}",
-            *(c[key] for key in ("arrows", "wrong", "reversed", "sets", "empty", "warned")),
+            *(c[key] for key in ("arrows", "wrong", "reversed", "sets", "empty", "curves")),
         )
 
     total = Counter()
@@ -95,13 +107,16 @@ def networks(learner=None, chosen=NETWORKS):
             counts["usual"] += len(skeleton(usual) & skeleton(truth))
         show(name, rows, counts, SEEDS)
         total.update(counts)
-    show("All", "", total, SEEDS * len(chosen))
+    show("All", "", total, tables := SEEDS * len(chosen))
+    header("Rate asked", "FDP", "Estimated", "True edges")
+    for rate in RATES:
+        row(str(rate), *(f"{total[rate, key] / tables:.3f}" for key in ("share", "q")), total[rate, "true"])
 
 
 def other_learners():
     for learner in ("hc", "pc"):
         print(f"\n{learner}\n")
-        networks(
+        _networks(
             learner,
             [("child", 1000), ("insurance", 2000), ("alarm", 1000), ("ecoli70", 300), ("magic-niab", 600)],
         )
@@ -112,46 +127,35 @@ def _hidden(seed):
     return table.drop(columns=sorted(truth, key=truth.out_degree)[-3:]), truth
 
 
-def _log_normal(seed):
-    table, truth = linear(25, 1000, seed)
-    return np.exp(table), truth
-
-
-DEPARTURES = {
-    "None": lambda seed: linear(25, 1000, seed),
-    "Log-normal measurements": _log_normal,
-    "Skewed errors": lambda seed: linear(
-        25, 1000, seed, errors=lambda random, rows: random.exponential(size=rows)
-    ),
-    "Heavy-tailed errors": lambda seed: linear(
-        25, 1000, seed, errors=lambda random, rows: random.standard_t(3, rows) / 3**0.5
-    ),
-    "Saturating relations": lambda seed: linear(25, 1000, seed, link=lambda x: 1.5 * np.tanh(2 * x)),
-    "Curved relations": lambda seed: linear(25, 1000, seed, link=lambda x: x + 0.5 * x**2),
-    "U-shaped relations": lambda seed: linear(25, 1000, seed, link=np.abs),
-    "Three hidden causes": _hidden,
-}
-
-
-def departures(seeds=5):
-    header("Departure", "FDP", "Edges found", "Warned", "Without ranks: FDP", "Warned")
-    for name, make in DEPARTURES.items():
-        ranked, raw, edges = Counter(), Counter(), 0
-        for seed in range(seeds):
+def _tallied(cases):
+    header("Table", "FDP", "Estimated", "True edges found", "Curves taken", "`curves=False`: FDP", "Found")
+    for name, make in cases.items():
+        usual, straight, edges = Counter(), Counter(), 0
+        for seed in range(SEEDS):
             table, truth = make(seed)
-            ranked.update(outcome(bnvar.assess(table, seed=seed, progress=False), truth))
-            raw.update(
-                outcome(bnvar.assess(bnvar.Dataset(table, ordinal=False), seed=seed, progress=False), truth)
-            )
-            edges += len(truth.subgraph(table).edges)
+            for counts, curves in ((usual, None), (straight, False)):
+                counts.update(
+                    outcome(result := bnvar.assess(table, curves=curves, seed=seed, progress=False), truth)
+                )
+            edges += len(truth.subgraph(result.ensemble.nodes).edges)
+        shares = (f"{usual[key] / SEEDS:.3f}" for key in ("share", "estimated"))
+        found = [f"{counts['true'] / edges:.0%}" for counts in (usual, straight)]
         row(
             name,
-            f"{ranked['share'] / seeds:.3f}",
-            f"{ranked['true'] / edges:.0%}",
-            f"{ranked['warned']} of {seeds}",
-            f"{raw['share'] / seeds:.3f}",
-            f"{raw['warned']} of {seeds}",
+            *shares,
+            found[0],
+            f"{usual['curves']} of {SEEDS}",
+            f"{straight['share'] / SEEDS:.3f}",
+            found[1],
         )
+
+
+def curves():
+    _tallied(shapes.CURVES)
+
+
+def departures():
+    _tallied(shapes.DEPARTURES | {"Three hidden causes": _hidden})
 
 
 def noise(tables=60):
@@ -195,7 +199,7 @@ def spread(seeds=10):
         "`rows_needed`",
         "Found again there",
     )
-    chosen = [case for case in NETWORKS if case[0] not in ("arth150", "mixed insurance", "win95pts")]
+    chosen = [case for case in CHOSEN_ON + OTHERS if case[0] not in _SLOW]
     chosen += [("four factors", 300), ("four factors", 2000)]
     for (name, rows), learner in itertools.product(
         chosen, [bnvar.learners.HillClimb(), bnvar.learners.OrderSearch(restarts=1)]
@@ -236,7 +240,7 @@ def _replication(frame, learner):
     return finish(repeating(surrogate, learner, 0, Runner()), False)
 
 
-SECTIONS = {f.__name__: f for f in (networks, other_learners, departures, noise, spread)}
+SECTIONS = {f.__name__: f for f in (networks, other_learners, curves, departures, noise, spread)}
 
 
 def main(names=SECTIONS):

@@ -62,10 +62,8 @@ def drawn(name, rows, seed):
     return table.loc[:, table.nunique() > 1], nx.relabel_nodes(network.graph(), dict(enumerate(table)))
 
 
-def linear(
-    nodes, rows, seed, *, degree=3, link=lambda x: x, errors=lambda random, rows: random.normal(size=rows)
-):
-    """A random network of standardised columns, each the sum of its parents' `link` and an error."""
+def linear(nodes, rows, seed, *, degree=3, errors=lambda random, rows: random.normal(size=rows)):
+    """A random network of standardised columns, each the sum of its parents' multiples and an error."""
     random = np.random.default_rng(seed)
     arcs = np.triu(random.random((nodes, nodes)) < degree / (nodes - 1), 1)
     weights, x = (
@@ -73,7 +71,7 @@ def linear(
         np.zeros((rows, nodes)),
     )
     for v in range(nodes):
-        column = link(x) @ weights[:, v] + errors(random, rows)
+        column = x @ weights[:, v] + errors(random, rows)
         x[:, v] = (column - column.mean()) / column.std()
     table = pd.DataFrame(x).add_prefix("v")
     return table, nx.relabel_nodes(nx.DiGraph(arcs), dict(enumerate(table)))

@@ -5,32 +5,51 @@ import itertools
 import networkx as nx
 import numpy as np
 import pytest
+from sklearn.isotonic import IsotonicRegression
 
 import bnvar
 from bnvar._edges.errors import edge_errors, moral
 from bnvar._results.replication import Point, ReplicationCurve, disjoint_distance, overlapping_distance
 from bnvar._stats.arrowheads import supported
-from bnvar._stats.calibration import FdrEstimate, tables_needed
+from bnvar._stats.calibration import ALLOWANCES, POWER, FdrEstimate, tables_needed
 from bnvar._stats.stand_ins import stand_ins
+from tests.stats.bounds import assert_near, proportion_error
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_q_is_the_least_false_discovery_rate_over_the_thresholds_that_admit_an_edge(seed):
+@pytest.mark.parametrize("kind", ALLOWANCES)
+@pytest.mark.parametrize("seed", range(5))
+def test_q_is_the_mean_local_rate_of_the_edges_at_least_as_probable(seed, kind):
     random = np.random.default_rng(seed)
-    found, false = random.integers(1, 201, 30) / 200, random.integers(1, 41, 50) / 40
+    found, p = random.integers(1, 201, 30) / 200, random.integers(1, 25, 400) / 24
+    false, (margin, certain, scale) = random.random(400) > p**0.5, ALLOWANCES[kind]
+    shares = IsotonicRegression(increasing=False).fit([0, *p], [1, *false]).predict(found)
+    local = np.maximum(margin * shares, certain + scale * (1 - found) ** POWER).clip(0, 1)
 
     def rate(t):
-        return min((sum(false >= t) + 1) / (12 * sum(found >= t)), 1)
+        return min((local[found >= t].sum() + 1 / 12) / sum(found >= t), 1)
 
-    expected = [min((rate(t) for t in found if 0.6 <= t <= p), default=1) for p in found]
-    np.testing.assert_allclose(FdrEstimate(found, false, 12, 0.6).q(found), expected)
+    expected = [min(rate(t) for t in found if t <= own) for own in found]
+    estimate = FdrEstimate.of(found, p, false, 12, kind)
+    np.testing.assert_allclose(estimate.false_share(found), expected)
+    assert np.isnan(estimate.false_share(np.array(1.1)))
+
+
+def test_the_estimate_is_right_where_the_surrogates_are_like_the_truth():
+    random = np.random.default_rng(0)
+    p = random.integers(1, 25, (2, 20_000)) / 24
+    false = random.random(p.shape) > p
+    estimate = FdrEstimate.of(p[0], p[1], false[1], 12, "continuous")
+    for t in (0.25, 0.5, 0.75):
+        rate, edges = false[0, p[0] >= t].mean(), (p[0] >= t).sum()
+        assert_near(estimate.false_share(np.array(t)), rate, 2**0.5 * proportion_error(rate, edges), checks=3)
 
 
 @pytest.mark.parametrize("edges", [1, 2, 10, 100])
 @pytest.mark.parametrize("fdr", [0.2, 0.05, 0.01])
 def test_there_are_tables_enough_to_trust_even_one_edge(edges, fdr):
     found = np.ones(edges)
-    assert FdrEstimate(found, np.ones(1), tables_needed(found, fdr), 0.6).q(found).max() <= fdr
+    estimate = FdrEstimate.of(found, found, found < 0, tables_needed(found, fdr), "discrete")
+    assert estimate.false_share(found).max() <= fdr
 
 
 def test_distances_within_and_between_pairs():

@@ -56,7 +56,7 @@ def test_explore_is_assess_and_every_tab_shows_it(table, found):
     least_shown = found.edges().query("probability > 0.89").probability.min()
     assert f"≈ {percent(found.false_share(least_shown))} false<" in shown(dashboard)
     dashboard.threshold = 0.1
-    assert "false, or more" in shown(dashboard)
+    assert f"≈ {percent(found.false_share(0.101))} false<" in shown(dashboard)
     for dashboard.tab, sentence in (("calibration", found.methods), ("enough", found.replication.conclusion)):
         assert html.escape(sentence) in shown(dashboard)
 
@@ -116,7 +116,7 @@ def test_figures_downloads_and_the_report_show_the_same(found):
     scene = _scenes.network(found, _scenes.placed(found.ensemble))
     assert set(scene.edges["kind"]) == {Kind.PROBABLE, Kind.STAND_IN}
     assert f"Trusted ({len(edges)})" in words(plot.network(found))
-    curve = found.calibration()[["threshold", "edges"]].to_numpy()
+    curve = found.calibration().query("threshold >= 0.4")[["threshold", "edges"]].to_numpy()
     assert plot.calibration(found).axes[1].lines[0].get_xydata() == pytest.approx(curve)
     dots = np.asarray(plot.replication(found).axes[1].collections[0].get_offsets())
     assert dots == pytest.approx(found.replication.curve[["rows", "mean_hamming"]].to_numpy())

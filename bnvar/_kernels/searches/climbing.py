@@ -37,13 +37,14 @@ def climb(
     cap: int,
     tabu: int = 0,
     kicks: np.ndarray = NO_KICKS,
+    start: np.ndarray | None = None,
 ) -> np.ndarray:
-    """The arcs of the best DAG found.
+    """The arcs of the best DAG found, from the required arcs or from `start`.
 
     With `tabu`, the search goes on for that many steps past its best graph, and never back to as many latest
     ones. Each row of `kicks` is a restart: random numbers, two for each move away from the best graph.
     """
-    n, best = len(allowed), required.copy()
+    n, best = len(allowed), (required if start is None else start).copy()
     gains, visited = (np.zeros((n, n)), np.zeros((4, n))), np.zeros(tabu + 1, np.uint64)
     state = _State(allowed, required, cap, *gains, visited, np.empty(n + 1, np.int64), np.empty((n + 1, 3)))
     _climb(criterion, state, empty_dag(n), kicks, best)
