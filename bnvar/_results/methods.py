@@ -9,7 +9,7 @@ from bnvar._models.base import Model
 from bnvar._results.findings import Findings
 from bnvar._results.wording import percent
 from bnvar._running.settings import Settings
-from bnvar._stats.calibration import ALLOWANCES, POWER, Allowance
+from bnvar._stats.calibration import ALLOWANCES, DOUBTFUL, POWER, Allowance
 from bnvar._version import __version__
 from bnvar.learners._base import Learner
 from bnvar.learners._knowledge import Knowledge
@@ -63,7 +63,8 @@ def _estimated(allowance: Allowance) -> str:
     margin = "" if allowance.margin == 1 else f"{allowance.margin:g} times "
     return (
         f"An edge of probability p was given a local false discovery rate: {margin}the share of false edges "
-        "among the surrogates' edges of that probability (by isotonic regression), but at least "
+        "among the surrogates' edges of that probability (by isotonic regression), lowered in proportion if "
+        f"the real table had clearly more edges between {DOUBTFUL[0]:g} and {DOUBTFUL[1]:g}. It was at least "
         f"{allowance.certain:g} + {allowance.scale:g}(1 − p)^{POWER:g}, which allows for weak edges that the "
         "fitted network lacks and was chosen on reference networks. The estimated false discovery rate at a "
         "threshold is the mean of those rates over the edges that reach it, with one false edge added over "

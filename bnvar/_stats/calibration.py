@@ -21,8 +21,9 @@ class Allowance(NamedTuple):
 
 
 POWER = 1.4
+DOUBTFUL = 0.6, 0.95
 ALLOWANCES = {
-    "continuous": Allowance(1, 0.002, 0.6),
+    "continuous": Allowance(1, 0.002, 0.5),
     "mixed": Allowance(1.25, 0.004, 1.4),
     "discrete": Allowance(1.25, 0.004, 1.4),  # a further parent costs many parameters, so more are lacking
 }
@@ -54,7 +55,8 @@ class FdrEstimate(NamedTuple):
         shares = np.bincount(level, np.append(True, false)) / sizes
         shares = isotonic_regression(shares, weights=sizes, increasing=False).x
         found, (margin, certain, scale) = np.sort(found)[::-1], ALLOWANCES[kind]
-        local = np.maximum(margin * np.interp(found, levels, shares), certain + scale * (1 - found) ** POWER)
+        local = margin * np.interp(found, levels, shares) / _surplus(found, p, tables)
+        local = np.maximum(local, certain + scale * (1 - found) ** POWER)
         return cls(found, (1 / tables + local.clip(0, 1).cumsum())[reaching(found, found) - 1], tables)
 
     def false_share(self, thresholds: np.ndarray) -> np.ndarray:
@@ -62,6 +64,16 @@ class FdrEstimate(NamedTuple):
         over the thresholds that admit them."""
         shares = np.minimum(self.false / reaching(self.found, self.found), 1)
         return np.append(np.nan, np.minimum.accumulate(shares[::-1])[::-1])[reaching(self.found, thresholds)]
+
+
+def _surplus(found: np.ndarray, simulated: np.ndarray, tables: int) -> float:
+    """How many times as many doubtful edges the real table has as a surrogate, beyond chance.
+
+    Its false edges are no more for that, so they are a smaller share.
+    """
+    real, usual = (-np.diff(reaching(p, np.array(DOUBTFUL)))[0] for p in (found, simulated))
+    usual = usual / tables + 1
+    return max((real - math.sqrt(usual)) / usual, 1)
 
 
 def tables_needed(found: np.ndarray, fdr: float) -> int:

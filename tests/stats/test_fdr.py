@@ -20,16 +20,19 @@ from tests.stats.bounds import assert_near, proportion_error
 @pytest.mark.parametrize("seed", range(5))
 def test_q_is_the_mean_local_rate_of_the_edges_at_least_as_probable(seed, kind):
     random = np.random.default_rng(seed)
+    tables = 12 * (1 + seed)
     found, p = random.integers(1, 201, 30) / 200, random.integers(1, 25, 400) / 24
     false, (margin, certain, scale) = random.random(400) > p**0.5, ALLOWANCES[kind]
     shares = IsotonicRegression(increasing=False).fit([0, *p], [1, *false]).predict(found)
-    local = np.maximum(margin * shares, certain + scale * (1 - found) ** POWER).clip(0, 1)
+    usual = sum((p >= 0.6) & (p < 0.95)) / tables + 1
+    surplus = max((sum((found >= 0.6) & (found < 0.95)) - usual**0.5) / usual, 1)
+    local = np.maximum(margin * shares / surplus, certain + scale * (1 - found) ** POWER).clip(0, 1)
 
     def rate(t):
-        return min((local[found >= t].sum() + 1 / 12) / sum(found >= t), 1)
+        return min((local[found >= t].sum() + 1 / tables) / sum(found >= t), 1)
 
     expected = [min(rate(t) for t in found if t <= own) for own in found]
-    estimate = FdrEstimate.of(found, p, false, 12, kind)
+    estimate = FdrEstimate.of(found, p, false, tables, kind)
     np.testing.assert_allclose(estimate.false_share(found), expected)
     assert np.isnan(estimate.false_share(np.array(1.1)))
 
@@ -38,7 +41,7 @@ def test_the_estimate_is_right_where_the_surrogates_are_like_the_truth():
     random = np.random.default_rng(0)
     p = random.integers(1, 25, (2, 20_000)) / 24
     false = random.random(p.shape) > p
-    estimate = FdrEstimate.of(p[0], p[1], false[1], 12, "continuous")
+    estimate = FdrEstimate.of(p[0], p[1], false[1], 1, "continuous")
     for t in (0.25, 0.5, 0.75):
         rate, edges = false[0, p[0] >= t].mean(), (p[0] >= t).sum()
         assert_near(estimate.false_share(np.array(t)), rate, 2**0.5 * proportion_error(rate, edges), checks=3)
