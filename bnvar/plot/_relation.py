@@ -124,7 +124,8 @@ def _scatter(
 
 def _jittered(values: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Few values are spread a little, so that their cases can be seen."""
-    distinct = np.unique(values.astype(np.float32) + np.float32(np.ptp(values)))  # whatever the rounding
+    span = np.ptp(values) or 1
+    distinct = np.unique(((values - values.min()) / span).round(6)) * span
     step = np.diff(distinct).min() if 1 < len(distinct) <= _FEW_VALUES else 0
     return values + random.uniform(-0.2, 0.2, len(values)) * step
 
