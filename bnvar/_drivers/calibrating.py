@@ -7,13 +7,14 @@ import math
 
 import numpy as np
 
+from bnvar._data.table import Table
 from bnvar._drivers.recommending import single_learner, surrogate_learner
 from bnvar._drivers.repeating import repeating
 from bnvar._edges.contents import Contents
 from bnvar._edges.errors import EdgeErrors, edge_errors, moral
 from bnvar._edges.pairs import Pairs
 from bnvar._errors import DataError, advice
-from bnvar._graphs import Graphs
+from bnvar._graphs import Graph, Graphs
 from bnvar._networks.misfit import misfits
 from bnvar._results.assessment import Assessment
 from bnvar._results.ensemble import Ensemble
@@ -28,6 +29,7 @@ from bnvar._running.source import Source
 from bnvar._running.surrogate import Surrogate
 from bnvar._stats.arrowheads import supported
 from bnvar._stats.calibration import FEWEST_TABLES, FdrEstimate, tables_needed
+from bnvar.learners._base import Learner
 
 FEWEST_ROWS = 20
 FEWEST_CLUSTERS = 6
@@ -65,15 +67,13 @@ def calibrating(ensemble: Ensemble, fdr: float, seed: int, runner: Runner) -> St
         contents = contents.on(Pairs(contents.pairs.nodes))
     table, knowledge = run.source.require_table(), contents.knowledge
     found = contents.moments.p[(contents.moments.counts > 0) & ~contents.required]
-    finder = surrogate_learner(run.learner, table.columns, len(table))
-    finding = WholeTable(finder, finder._prepare(table.columns), seed)
+    finder = surrogate_learner(run.learner, table.columns, len(table), dense=True)
 
     shuffles = Shuffles(dataclasses.replace(finder, penalty=0.5), knowledge, seed)
     gains = yield from runner.run(shuffles, table, max(math.ceil(2 / fdr), 200), "Shuffled tables")
     noise = NoiseTest._of(np.array(gains))
 
-    [dag] = yield from runner.run(finding, table, 1, "Surrogate model")
-    surrogate = Surrogate.fit(finder._model(table.columns), table, dag)
+    dag, surrogate = yield from _finding(finder, table, seed, runner)
     cautions = tuple(misfits(surrogate.complete, surrogate.network))
     each = min(_SURROGATE_REPLICATES, len(ensemble))
     job = SurrogateEnsembles(run.learner, knowledge, seed, run.job.resampling, run.job.sample_size, each)
@@ -90,7 +90,15 @@ def calibrating(ensemble: Ensemble, fdr: float, seed: int, runner: Runner) -> St
     arrowheads = supported(pooled.agreement[trusted], pooled.misdirected[trusted])
 
     single = single_learner(run.settings._unadapted or run.learner, table.columns, len(table))
+    if (sparser := surrogate_learner(run.learner, table.columns, len(table))) != finder:
+        surrogate = (yield from _finding(sparser, table, seed, runner))[1]
     replication = yield from repeating(surrogate, single, seed, runner)
     findings = Findings(fdr, seed, calibration, arrowheads, dag, noise, replication, cautions)
     model = finder._model(table.columns)
     return Assessment(ensemble, findings, methods(contents, run.settings, findings, model, finder, each))
+
+
+def _finding(finder: Learner, table: Table, seed: int, runner: Runner) -> Steps[tuple[Graph, Surrogate]]:
+    job = WholeTable(finder, finder._prepare(table.columns), seed)
+    [dag] = yield from runner.run(job, table, 1, "Surrogate model")
+    return dag, Surrogate.fit(finder._model(table.columns), table, dag)

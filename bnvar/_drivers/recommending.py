@@ -77,11 +77,15 @@ def single_learner(learner: Learner, columns: Columns, rows: int) -> Learner:
     return dataclasses.replace(learner, penalty=None)
 
 
-def surrogate_learner(learner: Learner, columns: Columns, rows: int) -> OrderSearch:
-    """Finds the surrogate model, whichever learner is assessed, with that one's model and knowledge."""
+def surrogate_learner(learner: Learner, columns: Columns, rows: int, *, dense: bool = False) -> OrderSearch:
+    """Finds the surrogate model, whichever learner is assessed, with that one's model and knowledge.
+
+    A `dense` discrete one keeps the weak edges that cause errors. But it overstates how far a repeat differs.
+    """
     knowledge = knowledge_of(learner)
     knowledge["max_parents"] = None  # a cap is no fact about the truth
     knowledge["max_parents"] = _recommended(columns, rows, False, **knowledge).max_parents
     score = next(iter(learner._model(columns).scores))
-    finder = OrderSearch(score=score, penalty=0.25 if columns.kind == "discrete" else None, **knowledge)
+    penalty = None if columns.kind != "discrete" else 0.25 if dense else 0.5
+    finder = OrderSearch(score=score, penalty=penalty, **knowledge)
     return finder._adapted(columns, rows)[0]

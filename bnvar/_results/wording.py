@@ -93,5 +93,5 @@ def arrowheads(contents: Contents, findings: Findings, verdicts: Verdicts) -> st
     return (
         f"The table supports the direction of {count(learned, 'edge')}: at least "
         f"{findings.arrowheads.agreement:.0%} of the replicates agree on it. On reference networks, about 1 "
-        f"in {WRONG_ONE_IN} such arrowheads was wrong (1 in {AT_WORST} on the worst).{knowledge}"
+        f"in {WRONG_ONE_IN} such arrowheads was wrong ({AT_WORST} on the worst).{knowledge}"
     )

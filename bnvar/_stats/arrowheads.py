@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-WRONG_ONE_IN, AT_WORST = 20, 3
+WRONG_ONE_IN, AT_WORST = 20, "2 in 5"
 """How often the rule below errs, on all the networks of docs/evidence/simulations.md and on the worst."""
 _AGREEMENTS = (0.9, 0.95, 0.99)
 _MOST_WRONG = 0.1

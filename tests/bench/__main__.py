@@ -11,6 +11,7 @@ from tests.bench import growth, lasso, learners, order, slider, studies, trust
 SECTIONS = {
     "learners": learners.against_bnlearn,
     "assess": trust.assessing,
+    "curves": trust.curves,
     "avx2": learners.without_avx512,
     "order": order.order,
     "python": learners.against_python,

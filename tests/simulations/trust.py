@@ -179,8 +179,8 @@ def _truly(name, rows, learner):
     """The mean distance between the networks of two fresh tables, and the share of edges found again."""
     source = Source(None, reference(name))
     run = Run(source, settings_for(source, learner, rows, "parametric", 0))
-    list(run.advance(100))
-    found = run.ensemble().variability()
+    finish(run.steps(100, Runner()), False)
+    found = bnvar.Ensemble(run.contents()).variability()
     distance = found.mean_hamming * 100 / 99
     return distance, 1 - distance / (2 * found.mean_edges)
 
