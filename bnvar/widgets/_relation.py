@@ -29,15 +29,19 @@ class PickedRelation(View):
         return self._quoting and source is not None and source.table is not None
 
     def _draw(self) -> None:
-        state, picked = self.state, self.state.selection and self.offered
-        self._refusal.value = ""
-        if picked:
+        """bqplot cannot lay out a figure that is hidden, so there is one only while the view is shown."""
+        state, chart, refusal = self.state, None, ""
+        if state.selection and self.offered:
             try:
-                self._chart.show(relation_chart(relation_of(state.shown, *state.selection[-1], turn=True)))
+                chart = relation_chart(relation_of(state.shown, *state.selection[-1], turn=True))
             except ValueError as error:
-                self._refusal.value = _parts.text(str(error))
-        _parts.show(self._chart, picked and not self._refusal.value)
-        _parts.show(self, picked)
+                refusal = _parts.text(str(error))
+        if chart is None:
+            self._chart.children = ()
+        _parts.show(self, chart or refusal)
+        self._refusal.value = refusal
+        if chart is not None:
+            self._chart.show(chart)
 
     def _retake(self) -> None:
         """The picture that a notebook keeps of a view is shared, and must hold no case."""
