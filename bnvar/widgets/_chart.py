@@ -33,6 +33,10 @@ class ChartBox(w.VBox):
         self._marks: dict[tuple[Any, ...], Any] = {}
         self.chart: Chart | None = None
 
+    def clear(self) -> None:
+        self.chart = None
+        self.children: tuple[w.Widget, ...] = ()
+
     def show(self, chart: Chart) -> None:
         self.chart = chart
         if chart.log_x not in self._figures:

@@ -37,7 +37,7 @@ class PickedRelation(View):
             except ValueError as error:
                 refusal = _parts.text(str(error))
         if chart is None:
-            self._chart.children = ()
+            self._chart.clear()
         _parts.show(self, chart or refusal)
         self._refusal.value = refusal
         if chart is not None:
