@@ -18,7 +18,7 @@ from bnvar._kernels.criteria import blocks
 from bnvar._kernels.criteria.methods import DG, Method
 from bnvar._kernels.searches.orders import search_orders
 from bnvar._models import donors, embedding
-from bnvar._models.base import Shapes
+from bnvar._models.base import Shapes, parameter_cost
 from bnvar._models.degenerate import DegenerateGaussian
 from bnvar._models.embedding import Embedding
 from bnvar._models.imputation import completed
@@ -62,7 +62,7 @@ class Additive(DegenerateGaussian):
         chosen = table.columns.canonical[np.isin(table.columns.canonical, list(parents))].tolist()
         part = table.arranged([table.columns.labels[i] for i in [*chosen, node]])
         most, order = embedding.most_bends(part), np.arange(len(part.columns))
-        method = Method(DG, len(table), 1.0, 1.0, math.log(len(table)) / 2, np.zeros(1))
+        method = Method(DG, len(table), 1.0, 1.0, parameter_cost(DG, len(table)), np.zeros(1))
         state = self.kernel(replace(Sample._of_all_rows(part), order=order), method)[1]
         taken = blocks.bends_taken(state, len(chosen), order[:-1])
         return [Curve.of(table, u, bends, most) for u, bends in zip(chosen, taken, strict=True) if bends]

@@ -20,7 +20,7 @@ _LEAST_SHARE = 0.005  # of the variance
 @remembered
 def shows_curves(table: Table) -> bool:
     """Whether some column, or what all the others leave of it, follows a bend of a continuous one."""
-    columns, effects = table.columns, design_effects(table)
+    columns = table.columns
     if columns.kind == "discrete" or len(columns) > MOST_COLUMNS or columns.levels.sum() > _limits.COLUMNS:
         return False
     width = int(np.maximum(columns.levels, 1).sum())
@@ -37,6 +37,7 @@ def shows_curves(table: Table) -> bool:
     values, bends = x[:, :width], x[:, smooth]
     u, v = np.ix_(owners[smooth], owners[:width])
     tested = (u != v) & ~np.array([label in columns.design.past for label in columns.labels])[v]
+    effects = design_effects(table)
     critical = special.chdtri(1, _FALSE_ALARMS / 2 / tested.size) * (1 if effects is None else effects[u, v])
     precision = np.linalg.inv(values.T @ values / rows + (0.01 + width / rows / 4) * np.eye(width))
     for errors in (values, values @ precision * seen[:, :width]):

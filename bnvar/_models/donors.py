@@ -8,7 +8,6 @@ completions of the whole table, and its evidence is discounted for the cells tha
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -20,8 +19,10 @@ from bnvar._data.table import Table, remembered
 from bnvar._kernels.contract import Criterion
 from bnvar._kernels.criteria import blocks
 from bnvar._kernels.criteria.methods import DG, Method
+from bnvar._kernels.searches.climbing import NO_KICKS
 from bnvar._kernels.searches.orders import search_orders
 from bnvar._models import embedding
+from bnvar._models.base import parameter_cost
 from bnvar._models.embedding import Embedding
 
 _DONORS, _KEPT, _PENALTY = 32, 4, 0.75
@@ -91,21 +92,20 @@ def _fits(embedded: Embedding, order: np.ndarray, stop: np.ndarray) -> Iterator[
     rows, n = len(embedded.x), len(order)
     means = embedded.x.mean(axis=0)
     covariances = np.cov(embedded.x.T, bias=True)
-    method = Method(DG, rows, 1.0, _PENALTY, _PENALTY * math.log(rows) / 2, np.zeros(1))
+    method = Method(DG, rows, 1.0, _PENALTY, _PENALTY * parameter_cost(DG, rows), np.zeros(1))
     state = blocks.state_for(method, covariances, embedded.levels, order, embedded.bends, None)
     state.rough[0] = True
     criterion = Criterion.of(blocks.scan, state, rows, embedded.levels[order], stop)
     anything, cap = ~np.eye(n, dtype=bool), min(max(rows // 20, 1), 10, n)
-    arcs = search_orders(criterion, anything, np.zeros_like(anything), cap, np.zeros((0, 0, 2), np.int64))
+    arcs = search_orders(criterion, anything, np.zeros_like(anything), cap, NO_KICKS)
     for v, node in enumerate(order):
         parents, own = np.flatnonzero(arcs[:, v]), embedded.places(node)
         taken = blocks.bends_taken(state, v, parents)
         given = np.concatenate([own[:0], *map(embedded.places, order[parents], taken)])
         weights = np.zeros((len(means), len(own)))
         weights[own] = np.eye(len(own))
-        weights[given] = -np.linalg.lstsq(covariances[np.ix_(given, given)], covariances[np.ix_(given, own)])[
-            0
-        ]
+        among, across = covariances[np.ix_(given, given)], covariances[np.ix_(given, own)]
+        weights[given] = -np.linalg.lstsq(among, across)[0]
         variance = float(weights[:, 0] @ covariances @ weights[:, 0])
         yield _Fit(node, weights, means @ weights, max(variance, 1e-12))
 

@@ -65,9 +65,8 @@ class Permutations(Job):
         marks = np.zeros((len(own), len(union.codes)), np.int8)
         marks[own.owners, union.pairs.searchsorted(own.pairs)] = own.marks
         weighting, sizes = Weighting(self.learner, union), np.array([len(group.rows) for group in groups])
-        signed = weighting.shapes(groups[0].table).signed
-        raw = np.array([weighting.raw_weights(group) for group in groups])
-        return Contrast(union.pairs, np.where(signed, raw, raw.clip(0)), marks, sizes, signed)
+        weights = np.array([weighting.weights(group) for group in groups])
+        return Contrast(union.pairs, weights, marks, sizes, weighting.shapes(groups[0].table).signed)
 
 
 def standardised(table: Table, groups: np.ndarray) -> Table:

@@ -166,7 +166,7 @@ def _share_lines(x: Axis, y: Axis) -> list[Layer]:
     layers = []
     for i in range(len(names) == 2, len(names)):
         colour, shares = f"series-{i}", 100 * counts[i] / sizes
-        lower, upper = np.transpose([wilson(k, n) for k, n in zip(counts[i], sizes, strict=True)])
+        lower, upper = wilson(counts[i], sizes)
         layers += [band(at, 100 * lower, 100 * upper, colour), Layer("dots", at, shares, colour)]
         layers.append(Layer("line", at, shares, colour, names[i]))
     return layers
