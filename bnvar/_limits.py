@@ -3,6 +3,10 @@
 COLUMNS = 5_000
 ROWS = 50_000_000
 CELLS = 1_000_000_000
+CASES = 999_999_999
+"""Of a table of frequencies: NumPy draws from no larger hypergeometric distribution."""
+WRITTEN_OUT = 1_000_000
+"""The same, where each case needs a row of its own."""
 LEVELS = 65_535
 REPLICATES = 1_000_000
 DENSE_CELLS = 200_000_000

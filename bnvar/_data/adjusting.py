@@ -11,7 +11,7 @@ from bnvar._errors import DataError, Option, advice, listing
 _LEFT = 1e-11  # the share of its variance that a column must keep
 
 
-def adjust(columns: list[Column], covariates: list[Column]) -> int:
+def adjust(columns: list[Column], covariates: list[Column], weights: np.ndarray | None) -> int:
     """Leave each column's residuals from least squares, and give the number of parameters that this spent.
 
     A row that lacks a covariate is left empty.
@@ -23,9 +23,9 @@ def adjust(columns: list[Column], covariates: list[Column]) -> int:
         remedy += advice("Or keep the covariates as nodes, in the first of the learner's {tiers}.")
         raise DataError(Option("adjust"), cause, remedy, columns=discrete)
     known = ~np.logical_or.reduce([pd.isna(covariate.values) for covariate in covariates])
-    design, spent = _Regressors(covariates), 0
+    design, spent = _Regressors(covariates, weights), 0
     for column in columns:
-        y = column.numbers()
+        y = column.numbers(weights)
         seen = known & ~np.isnan(y)
         residuals, used = design.residuals(y, seen) if seen.any() else (y[seen], 0)
         if not seen.any() or residuals.var() <= _LEFT * y[seen].var():
@@ -40,28 +40,30 @@ def adjust(columns: list[Column], covariates: list[Column]) -> int:
 class _Regressors:
     """The covariate with most levels is taken out by its means, so that thousands of levels cost no more."""
 
-    def __init__(self, covariates: list[Column]) -> None:
+    def __init__(self, covariates: list[Column], weights: np.ndarray | None) -> None:
         factors = [c.values.codes.astype(int) for c in covariates if c.coded and not c.ordinal]
-        others = [c.numbers() for c in covariates if c.ordinal or not c.coded]
+        others = [c.numbers(weights) for c in covariates if c.ordinal or not c.coded]
         factors.sort(key=np.max)
         self._levels = factors.pop() if factors else np.zeros(len(others[0]), int)
         dummies = [codes == level for codes in factors for level in range(1, codes.max() + 1)]
         self._others = [*others, *dummies]
+        self._weights = np.ones(len(self._levels)) if weights is None else weights / weights.mean()
         self._seen, self._basis = np.empty(0, bool), np.empty((0, 0))
 
     def residuals(self, y: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, int]:
-        levels = self._levels[seen]
-        sizes = np.bincount(levels)
+        levels, weights = self._levels[seen], self._weights[seen]
+        sizes, roots = np.bincount(levels, weights), np.sqrt(weights)
 
         def centred(x: np.ndarray) -> np.ndarray:
             x = x[seen].astype(float)
             x -= np.median(x)
             x /= np.abs(x).max() or 1
-            return x - (np.bincount(levels, x) / np.maximum(sizes, 1))[levels]
+            return roots * (x - (np.bincount(levels, weights * x) / np.maximum(sizes, 1e-300))[levels])
 
         if not np.array_equal(seen, self._seen):
             others = np.reshape([centred(x) for x in self._others], (len(self._others), len(levels)))
             basis, lengths, _ = np.linalg.svd(others.T, full_matrices=False)
             self._seen, self._basis = seen, basis[:, lengths > 1e-9]
         left = centred(y) * np.abs(y[seen] - np.median(y[seen])).max()
-        return left - self._basis @ (self._basis.T @ left), int((sizes > 0).sum()) - 1 + self._basis.shape[1]
+        left -= self._basis @ (self._basis.T @ left)
+        return left / roots, int((sizes > 0).sum()) - 1 + self._basis.shape[1]

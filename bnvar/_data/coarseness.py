@@ -6,24 +6,27 @@ import numpy as np
 from scipy import special
 
 from bnvar._data.column import Column
+from bnvar._stats.weighted import systematic
 
 MOST_LEVELS = 15  # of a column that polychoric correlations take as coarse
 _ROWS, _ITEMS = 5000, 100  # examined, at most
 
 
-def needs_polychoric(columns: list[Column]) -> bool:
+def needs_polychoric(columns: list[Column], weights: np.ndarray | None, rows: int) -> bool:
     """An item stands for the variable behind it with some error, so given the item its two closest neighbours
-    stay related. This asks whether that false relation would lift a χ² by more than 2.
+    stay related. This asks whether that false relation would lift a χ² by more than 2, where the table is
+    worth so many `rows`.
     """
     numeric = sorted((c for c in columns if c.ordinal or not c.coded), key=lambda c: str(c.label))
     items = [j for j, c in enumerate(numeric) if c.ranked and (c.coded or c.scale_item)]
     if len(numeric) < 3 or not items:
         return False
-    scores = [column.numbers() for column in numeric]
-    rows, found = len(scores[0]), []
+    scores, found = [column.numbers(weights) for column in numeric], []
     if rows < max(300, 8 * len(numeric)):  # estimates made pair by pair would be too rough
         return False
-    x = np.column_stack([one[:: rows // _ROWS + 1] for one in scores])
+    if weights is not None:
+        scores = [one[systematic(weights, _ROWS - 1)] for one in scores]
+    x = np.column_stack([one[:: len(one) // _ROWS + 1] for one in scores])
     x = np.nan_to_num(x - np.nanmean(x, axis=0))
     x /= np.abs(x).max(axis=0).clip(1e-300)
     x /= np.linalg.norm(x, axis=0).clip(1e-300)

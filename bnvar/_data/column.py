@@ -43,6 +43,8 @@ class Column:
     scale_item: bool = False  # it looks like answers on a scale
     steps: Sequence[object] = ()  # its levels in order, if they are the words of a scale
     ordinal: bool = False  # only its order is to count
+    sides: np.ndarray | None = None  # −1 where its value is a limit that the truth lies below, and 1 above
+    information: float = 1.0  # the share that is left after censoring or rounding
     binned: bool = False
     has_missing_level: bool = False
     scored: bool = False  # it is ordinal, and its values are made from its normal scores already
@@ -72,18 +74,25 @@ class Column:
         return self.ordinal and not self.scored
 
     @property
+    def censored(self) -> int:
+        """How many of its values."""
+        return 0 if self.sides is None else int(np.count_nonzero(self.sides))
+
+    @property
     def kind(self) -> str:
         if self.used and self.ordinal:
             return "ordinal"
         return "discrete" if self.coded else "continuous" if self.measured else "set aside"
 
-    def numbers(self) -> np.ndarray:
+    def numbers(self, weights: np.ndarray | None = None) -> np.ndarray:
         """Of a column that is continuous or ordinal, as learners see them."""
-        return normal_scores(self.values) if self.ranked else np.asarray(self.values)
+        return normal_scores(self.values, weights) if self.ranked else np.asarray(self.values)
 
     def keep(self, rows: np.ndarray) -> None:
         if self.identifiers is not None:
             self.identifiers = self.identifiers[rows]
+        if self.sides is not None:
+            self.sides = self.sides[rows]
         if self.used:
             self.values = self.values[rows].remove_unused_categories() if self.coded else self.values[rows]
 

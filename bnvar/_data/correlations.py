@@ -11,6 +11,7 @@ from bnvar._data.table import Table, remembered
 from bnvar._kernels.criteria.correlations import correlations
 from bnvar._kernels.estimates import em, polychoric
 from bnvar._kernels.estimates.polychoric import MOST_LEVELS, Margins
+from bnvar._stats.weighted import times_roots
 
 _ROWS_FOR_EM = 4  # cells in the emptiest column, for each column of the table
 _LEAST_EIGENVALUE, _ROUNDS = 0.05, 2
@@ -22,13 +23,13 @@ def correlations_of(table: Table, rows: np.ndarray, stop: np.ndarray = _NEVER) -
     if table.columns.design.polychoric:
         return _polychoric(table, rows, stop)
     if not table.has_missing:
-        return correlations(table.scaled, rows)
-    return _by_em(table, rows, stop) if suits_em(table, len(rows)) else definite(_pairwise(table, rows))
+        return correlations(table.scaled, rows, table.worth(rows)[1])
+    return _by_em(table, rows, stop) if suits_em(table, rows) else definite(_pairwise(table, rows))
 
 
-def suits_em(table: Table, size: int) -> bool:
+def suits_em(table: Table, rows: np.ndarray) -> bool:
     """With few rows for its columns, a full matrix fits the cells exactly, and the likelihood has no top."""
-    share, columns = min(size / len(table), 1), table.columns
+    share, columns = min(table.worth(rows)[0] / len(table), 1), table.columns
     return columns.kind == "continuous" and _fewest_cells(table) * share >= _ROWS_FOR_EM * len(columns)
 
 
@@ -44,14 +45,14 @@ def _incomplete(table: Table) -> em.Incomplete:
 
 @remembered
 def _moments_of_all(table: Table, stop: np.ndarray) -> np.ndarray:
-    start, rows = np.eye(len(table.columns) + 1), np.arange(len(table))
-    return em.moments(_incomplete(table), rows, start, tolerance=1e-5, steps=200, stop=stop)
+    start, times = np.eye(len(table.columns) + 1), np.bincount(np.arange(len(table)), table.weights)
+    return em.moments(_incomplete(table), times, start, tolerance=1e-5, steps=200, stop=stop)
 
 
 def _by_em(table: Table, rows: np.ndarray, stop: np.ndarray) -> np.ndarray:
     tolerance = 0.1 / math.sqrt(len(rows))  # a tenth of the sampling error
-    start = _moments_of_all(table, stop)
-    m = em.moments(_incomplete(table), rows, start, tolerance=tolerance, steps=50, stop=stop)
+    start, times = _moments_of_all(table, stop), np.bincount(rows, table.worth(rows)[1])
+    m = em.moments(_incomplete(table), times, start, tolerance=tolerance, steps=50, stop=stop)
     covariance = m[1:, 1:] - np.outer(m[0, 1:], m[0, 1:])
     variance = covariance.diagonal()
     scale = (variance > 1e-7) / np.sqrt(np.maximum(variance, 1e-7))
@@ -61,8 +62,9 @@ def _by_em(table: Table, rows: np.ndarray, stop: np.ndarray) -> np.ndarray:
 def _pairwise(table: Table, rows: np.ndarray) -> np.ndarray:
     """Each from the rows that have both cells."""
     x, seen = _incomplete(table).cells[rows, 1:], 1.0 * ~np.isnan(table.values[rows])
-    count, sums = np.maximum(seen.T @ seen, 1), x.T @ seen
-    spread = (x * x).T @ seen - sums**2 / count
+    squares, x, seen = (times_roots(one, table.worth(rows)[1]) for one in (x * x, x, seen))
+    count, sums = np.maximum(seen.T @ seen, 1e-9), x.T @ seen
+    spread = squares.T @ seen - sums**2 / count
     both = np.where(spread > 1e-9, spread, np.inf)
     return (x.T @ x - sums * sums.T / count) / np.sqrt(both * both.T)
 
@@ -105,8 +107,8 @@ def _items(table: Table) -> tuple[np.ndarray, ...]:
 def _margins(table: Table, rows: np.ndarray) -> tuple[np.ndarray, Margins, np.ndarray]:
     """The items' codes and margins in these rows, and each column's `fidelities`."""
     chosen, codes, levels, scores = _items(table)
-    codes = codes.take(rows, axis=1)
-    counts = np.reshape([np.bincount(c, minlength=MOST_LEVELS)[:MOST_LEVELS] for c in codes], scores.shape)
+    codes, weights = codes.take(rows, axis=1), table.worth(rows)[1]
+    counts = np.reshape([np.bincount(c, weights, MOST_LEVELS)[:MOST_LEVELS] for c in codes], scores.shape)
     fidelity = np.ones(len(table.columns))
     thresholds, below, fidelity[chosen] = latent_scales(scores, counts)
     return codes, Margins(levels, thresholds, below), fidelity
@@ -154,14 +156,18 @@ def latent_covariances(
 def _polychoric(table: Table, rows: np.ndarray, stop: np.ndarray) -> np.ndarray:
     """Beside a continuous column it is the polyserial correlation of Olsson, Drasgow and Dorans (1982)."""
     codes, margins, fidelity = _margins(table, rows)
-    plain = _pairwise(table, rows) if table.has_missing else correlations(table.scaled, rows)
+    plain = (
+        _pairwise(table, rows)
+        if table.has_missing
+        else correlations(table.scaled, rows, table.worth(rows)[1])
+    )
     items = _items(table)[0]
     kept, block = np.outer(fidelity, fidelity), np.ix_(items, items)
     r = plain / kept
     among_items = np.ascontiguousarray(r[block])
-    polychoric.refine(codes, margins, stop, among_items)
+    polychoric.refine(codes, table.worth(rows)[1], margins, stop, among_items)
     r[block] = among_items
-    if table.has_missing and suits_em(table, len(rows)):
+    if table.has_missing and suits_em(table, rows):
         r += (_by_em(table, rows, stop) - plain) / kept  # what using only complete pairs costs the scores
     varying = plain.diagonal() > 0
     r = r.clip(-0.999, 0.999) * np.outer(varying, varying)

@@ -7,15 +7,16 @@ import copy
 import os
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
+from bnvar._checks import whole
 from bnvar._data.column import Column
 from bnvar._data.options import Options, Recognised
 from bnvar._data.preparing import Preparation
-from bnvar._data.reading import Raw, read
+from bnvar._data.reading import Raw, read, require_size
 from bnvar._data.record import Record, options_of, recognised_of, record_of
 from bnvar._data.table import RESAMPLED, Columns, Table, frame_of
 from bnvar._display import Report
@@ -61,14 +62,27 @@ class Dataset(Report):
     cluster : label
         The column that tells whose row it is. People are resampled whole, and the evidence is discounted.
     time : label or True
-        The column of evenly spaced times, or True if the rows are in that order. Each column gets copies such
-        as "x (t-1)", which take no parents.
+        The column of times, or True if the rows are in that order. Times may be skipped. Each column gets
+        copies such as "x (t-1)", which take no parents.
     lags : int
         How many such copies; by default one.
     adjust : list of labels
         Covariates, such as age or batch, to take out of the other columns by least squares.
     independent : bool
         Says that each row is a case of its own, though some look like copies, repeated visits or a series.
+    frequencies : label
+        The column that says how many cases each row stands for.
+    weights : label or False
+        The column of a survey's sampling weights. By default the one that an SPSS file is weighted by.
+    counts : bool or list of labels
+        Columns of counts from samples of unequal depth, such as reads, whose shares are to be compared. True
+        finds them among any covariates, and False says that the depths are equal.
+    survival : tuple, dict or False
+        A time to an event and its status, which become one node: `("time", "status")`, or with the values
+        that mark the event, `("time", "status", 2)`. A dict by time names several. By default, the pairs
+        whose names and values leave no doubt.
+    cycles : bool
+        Whether to take out a daily, weekly or yearly cycle that a series shows.
 
     Attributes
     ----------
@@ -110,12 +124,48 @@ class Dataset(Report):
         lags: int | None = None,
         adjust: Iterable[Hashable] = (),
         independent: bool = False,
+        frequencies: Hashable = None,
+        weights: Hashable = None,
+        counts: bool | Iterable[Hashable] | None = None,
+        survival: Sequence[Any] | Mapping[Hashable, Any] | Literal[False] | None = None,
+        cycles: bool = True,
     ) -> None:
         arguments = dict(locals())
         del arguments["self"]
-        self._read(**arguments)
+        self._read(**arguments)._warned()
+
+    @classmethod
+    def from_correlation(cls, matrix_or_path: Any, rows: int, **options: Any) -> Self:
+        """From a matrix of correlations or covariances, whole or one triangle.
+
+        The table is made of normal cases that have exactly this matrix. So normality and straight relations
+        are assumed, and cannot be checked.
+
+        Parameters
+        ----------
+        matrix_or_path : frame, array or path
+            It may be as a paper prints it: with stars, numbered rows, and means and standard deviations.
+        rows : int
+            The number of cases that it was computed from.
+        **options
+            Of those of `Dataset`: `drop`, `adjust`, `sheet` and `encoding`.
+
+        Returns
+        -------
+        Dataset
+
+        Examples
+        --------
+        >>> matrix = pd.DataFrame([[1, None, None], [0.5, 1, None], [0.25, 0.5, 1]], [*"abc"], [*"abc"])
+        >>> Dataset.from_correlation(matrix, rows=200).correlation().round(2).loc["a"].tolist()
+        [1.0, 0.5, 0.25]
+        """
+        return cls.__new__(cls)._read(matrix_or_path, rows=whole("rows", rows), **options)._warned()
+
+    def _warned(self) -> Self:
         for note in self.warnings:
             warn(note)
+        return self
 
     def _read(
         self, source: Any, *, saved: Recognised | None = None, keys: Collection[Hashable] = (), **given: Any
@@ -166,9 +216,12 @@ class Dataset(Report):
         -------
         pandas.DataFrame
             Discrete columns as categoricals, and continuous ones as floats. An ordinal column keeps its own
-            values, unless it was adjusted.
+            values, unless it was adjusted. A table of frequencies has a row for each case.
         """
-        return self._frame.copy(deep=False)
+        if (frequencies := self._preparation.frequencies) is None:
+            return self._frame.copy(deep=False)
+        require_size(len(self), self._frame.shape[1])
+        return self._frame.take(np.arange(len(frequencies)).repeat(frequencies)).reset_index(drop=True)
 
     @property
     def kinds(self) -> pd.Series:
@@ -240,10 +293,11 @@ class Dataset(Report):
         return pd.DataFrame(map(_summary, columns), labels, ["kind", "levels", "values", "missing", "note"])
 
     def __len__(self) -> int:
-        return len(self._frame)
+        return self._preparation.cases
 
     def _report(self) -> tuple[str, pd.DataFrame, Iterable[str]]:
-        heading = f"Dataset of {len(self):,} rows and {self._frame.shape[1]:,} columns"
+        noun = "cases" if self._preparation.options.has("frequencies") else "rows"
+        heading = f"Dataset of {len(self):,} {noun} and {self._frame.shape[1]:,} columns"
         return heading, self.summary(), self.warnings
 
 
@@ -252,12 +306,12 @@ def as_dataset(data: Any) -> Dataset:
 
 
 def table_of(data: Dataset) -> Table:
-    variables = data._preparation.variables
+    variables, weights = data._preparation.variables, data._preparation.weights
     levels = [c.levels if c.coded and not c.ordinal else None for c in variables]
-    table = Table.blank(Columns(tuple(data._frame.columns), levels, data._design), len(data))
+    table = Table.blank(Columns(tuple(data._frame.columns), levels, data._design), len(data._frame))
     for i, column in enumerate(variables):  # the code −1 wraps round to MISSING
-        table.cells(i)[:] = column.numbers() if levels[i] is None else column.values.codes
-    return table.changed(clusters=data._clusters)
+        table.cells(i)[:] = column.numbers(weights) if levels[i] is None else column.values.codes
+    return table.changed(clusters=data._clusters, weights=weights)
 
 
 def all_ranked(data: Dataset) -> bool:
@@ -321,4 +375,4 @@ def reread(data: Any, record: Record | None, nodes: Sequence[Hashable], fingerpr
         return own
     if isinstance(listed := options["ordinal"], list | None):
         options["ordinal"] = [*dict.fromkeys([*(listed or ()), *recognised.ordinal])] or None
-    return finished(Dataset(data, **options))
+    return finished(Dataset.__new__(Dataset)._read(data, **options)._warned())

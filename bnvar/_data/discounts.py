@@ -16,16 +16,22 @@ def design_effects(table: Table) -> np.ndarray | None:
     """For each pair, the factor by which a statistic of independence is too large. None if all are 1.
 
     It is g + (m − g) ρ_u ρ_v. Here g is the number of rows for each complete pair of cells, m that of a
-    typical row's person, and ρ a column's intraclass correlation. Adjusting and coarse answers raise it
-    further.
+    typical row's person, and ρ a column's intraclass correlation. Adjusting, coarse answers, censoring, and
+    weights that are large where a column is extreme raise it further.
     """
     if table.effects is not None:
         return table.effects
-    design, n = table.columns.design, len(table)
+    design, n = table.columns.design, table.cases
     people = None if table.clusters is None else table.clusters.people
-    if not (table.has_missing or design.polychoric or design.spent) and people is None:
+    weighted = table.weights is not None and not table.tallied
+    estimated = design.polychoric or design.spent or design.information
+    if not (table.has_missing or estimated or weighted) and people is None:
         return None
-    effects = np.ones((len(table.columns),) * 2)
+    known = np.array([design.information.get(label, 1.0) for label in table.columns.labels])
+    effects = 1 / np.outer(known, known)
+    if weighted:
+        leverage = [_leverage(table, i) for i in range(len(known))]
+        effects *= np.maximum(np.outer(leverage, leverage), 1)
     if table.has_missing:
         seen = (~table.missing()).astype(np.float32)
         effects *= n / np.maximum(seen.T @ seen, 1).astype(float)
@@ -42,6 +48,20 @@ def effective_size(table: Table, rows: int) -> float:
     """What so many of its rows are worth to a typical pair."""
     effects = design_effects(table)
     return rows if effects is None else max(rows / effects[np.triu_indices(len(effects), 1)].mean(), 2)
+
+
+def _leverage(table: Table, i: int) -> float:
+    """How many times Kish's formula understates the variance of the column's weighted mean."""
+    x = _as_numbers(table, i)
+    seen = ~np.isnan(x[0])
+    if not seen.any():
+        return 1.0
+    x, weights = x[:, seen], table.worth(np.flatnonzero(seen))[1]
+    assert weights is not None
+    squares = ((x - np.average(x, axis=1, weights=weights)[:, None]) ** 2).sum(axis=0)
+    return float(
+        np.average(squares + 1e-300, weights=weights**2) / np.average(squares + 1e-300, weights=weights)
+    )
 
 
 def _innovations(table: Table, i: int) -> np.ndarray:

@@ -87,6 +87,16 @@ class Cells:
         cited = ", ".join(f"{cell!r} in row {row}" for cell, row in zip(cells, labels, strict=True))
         return cited + (f" and {len(rows) - 3:,} more" if len(rows) > 3 else "")
 
+    @property
+    def absent(self) -> np.ndarray:
+        return self.series.isna().to_numpy() if self.numeric else self.codes < 0
+
+    def numbers(self, mark: str | None) -> np.ndarray:
+        """NaN for any other cell."""
+        if self.numeric:
+            return self.series.to_numpy(float, copy=True, na_value=np.nan)
+        return np.append(numerals.parse(self.distinct, mark), np.nan)[self.codes]
+
     def rows_with(self, which: np.ndarray) -> np.ndarray:
         return np.append(which, False)[self.codes]
 
@@ -154,7 +164,7 @@ def interpret(cells: Cells, kind: str | None, mark: str | None, notes: Notes, *,
 def _numbers(cells: Cells, kind: str | None, mark: str | None, notes: Notes) -> np.ndarray | None:
     """The column as floats, or None if it is to be read as levels."""
     if cells.numeric:
-        return cells.series.to_numpy(float, copy=True, na_value=np.nan)
+        return cells.numbers(mark)
     if kind != "continuous" and (cells.coded or (kind == "discrete" and cells.text)):
         return None
     if cells.series.dtype.kind == "b":

@@ -12,7 +12,7 @@ from bnvar._data.dataset import Dataset
 from bnvar._data.interpreting import interpret
 from bnvar._data.nonresponse import phrases
 from bnvar._data.options import require_columns
-from bnvar._errors import DataError, Notes, warn
+from bnvar._errors import DataError, Notes
 
 
 def with_keys(data: Any, keys: Mapping[str, Hashable]) -> tuple[Dataset, dict[str, pd.Categorical]]:
@@ -26,7 +26,7 @@ def with_keys(data: Any, keys: Mapping[str, Hashable]) -> tuple[Dataset, dict[st
     if isinstance(given, Dataset):
         require_columns(named, given._labels)
         binned = [column.label for column in given._preparation.variables if column.binned]
-        if nodes := [label for label in labels if label in given.frame and label not in binned]:
+        if nodes := [label for label in labels if label in given.kinds and label not in binned]:
             data = Dataset.__new__(Dataset)  # its warnings have been given
             data._read(given, drop=nodes, keys=labels, saved=given._preparation.recognised)
     else:
@@ -36,8 +36,7 @@ def with_keys(data: Any, keys: Mapping[str, Hashable]) -> tuple[Dataset, dict[st
         except DataError:
             require_columns(named, data._labels or labels)  # or else the error would speak of drop=
             raise
-        for note in data.warnings:
-            warn(note)
+        data._warned()
     return data, {option: _key_column(data, label) for option, label in keys.items()}
 
 
@@ -45,9 +44,9 @@ def _key_column(dataset: Dataset, label: Hashable) -> pd.Categorical:
     made = dataset._preparation
     column = next(column for column in made.columns if column.label == label)
     if not column.used:
-        cells = made.cells(label)
+        cells = made.reader.cells(label)
         if made.options.seeks_codes(label) and (found := phrases(cells)):
-            cells = made.cells(label, *found)
+            cells = made.reader.cells(label, *found)
         column = interpret(cells, "discrete", made.options.decimal, Notes(), wanted=True)
         column.keep(made.places)
         column.name_levels()

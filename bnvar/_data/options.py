@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,14 @@ from bnvar import _limits
 from bnvar._checks import choice, whole
 from bnvar._errors import DataError, Message, Option, advice, listing
 
-_ROLES = {"cluster": "it names the clusters", "time": "it orders the rows"}  # each with its note in a summary
+_ROLES = {  # each with its note in a summary
+    "cluster": "it names the clusters",
+    "time": "it orders the rows",
+    "frequencies": "it counts each row's cases",
+    "weights": "it holds the sampling weights",
+}
+_WITH_A_MATRIX = {"rows", "drop", "adjust", "sheet", "encoding", "continuous"}
+_OF_A_MATRIX: dict[str, Any] = {"ordinal": False, "missing_codes": (), "independent": True, "survival": False}
 
 
 @dataclass
@@ -32,6 +40,9 @@ class Recognised:
     absurd: Sequence[Hashable] = ()  # the columns whose extreme outliers count as missing
     copies: bool = False  # some rows were pasted again
     polychoric: bool = False
+    dummies: Mapping[Hashable, Sequence[str]] = field(default_factory=dict)  # of each variable
+    censored: Sequence[Hashable] = ()  # these have cells such as <0.4
+    cycles: Sequence[tuple[str, int]] = ()  # each with the number of its harmonics
 
 
 @dataclass(kw_only=True)
@@ -55,14 +66,21 @@ class Options:
     lags: int | None = None
     adjust: Any = ()
     independent: bool = False
+    frequencies: Hashable = None
+    weights: Hashable = None
+    counts: Any = None
+    survival: Any = None
+    cycles: bool = True
+    rows: int | None = None  # behind a matrix of correlations
 
     def __post_init__(self) -> None:
         for name in ("discrete", "continuous", "drop", "adjust"):
             setattr(self, name, _several(getattr(self, name)))
-        if isinstance(self.ordinal, bool | np.bool_):
-            self.ordinal = bool(self.ordinal)
-        elif self.ordinal is not None:
-            self.ordinal = _several(self.ordinal)
+        for name in ("ordinal", "counts"):
+            if (value := getattr(self, name)) is not None:
+                setattr(self, name, bool(value) if isinstance(value, bool | np.bool_) else _several(value))
+        if self.survival is not None and self.survival is not False:
+            self.survival = _pairs(self.survival)
         if isinstance(codes := self.missing_codes, Mapping):
             self.missing_codes = {label: _several(some) for label, some in codes.items()}
         elif codes is not None:
@@ -88,11 +106,25 @@ class Options:
                 raise ValueError(advice(fault))
         if self.time is False:
             self.time = None
-        if not isinstance(self.independent, bool | np.bool_):
-            raise _invalid("independent", "be True or False", self.independent)
-        if self.clock is not None and self.clock == self.cluster:
-            fault = " cannot be both {cluster} and {time}. Give each its own column."
-            raise ValueError(repr(self.time) + advice(fault))
+        for name in ("independent", "cycles"):
+            if not isinstance(getattr(self, name), bool | np.bool_):
+                raise _invalid(name, "be True or False", getattr(self, name))
+        for (one, label), (other, same) in combinations(self._role_columns.items(), 2):
+            if label == same:
+                both = " cannot be both ", Option(one), " and ", Option(other)
+                raise ValueError(Message(repr(label), *both, ". Give each its own column."))
+        for other in ("weights", "time") if "frequencies" in self._role_columns else ():
+            if getattr(self, other) is not None and getattr(self, other) is not False:
+                fault = " do not go together. Give each case a row of its own."
+                raise ValueError(Message(Option("frequencies"), " and ", Option(other), fault))
+        if self.rows is not None:
+            self.rows = whole("rows", self.rows, least=4, most=_limits.ROWS)
+            for name, value in self.given().items():
+                if name not in _WITH_A_MATRIX and _OF_A_MATRIX.get(name, ...) != value:
+                    raise ValueError(
+                        Message(Option(name), " needs cases, which a matrix lacks. Leave it out.")
+                    )
+            vars(self).update(_OF_A_MATRIX)
         if self.adjust and self.ordinal_as == "polychoric":
             fault = "{adjust} leaves residuals, which have no levels for polychoric correlations to count. "
             raise ValueError(advice(fault + "Use {ordinal_as}.", ordinal_as="ranks"))
@@ -141,7 +173,10 @@ class Options:
     def _role_columns(self) -> dict[str, Hashable]:
         """By the option that names each."""
         labels = {option: getattr(self, option) for option in _ROLES} | {"time": self.clock}
-        return {option: label for option, label in labels.items() if label is not None}
+        return {option: label for option, label in labels.items() if label is not None and label is not False}
+
+    def has(self, role: str) -> bool:
+        return role in self._role_columns
 
     @cached_property
     def roles(self) -> dict[Hashable, str]:
@@ -153,6 +188,20 @@ class Options:
     def named(self) -> set[Hashable]:
         """Columns that the user wants, even if they look like identifiers or dates."""
         return {*self.adjust, *(self.ordinal if isinstance(self.ordinal, tuple) else ())}
+
+    @property
+    def counted(self) -> tuple[Hashable, ...]:
+        return self.counts if isinstance(self.counts, tuple) else ()
+
+    @property
+    def mentioned(self) -> set[Hashable]:
+        """The columns that are named to be read in some way."""
+        kinds = *self.discrete, *self.continuous, *self.drop
+        return {*kinds, *self.named, *self.roles, *self.counted, *self._outcomes}
+
+    @property
+    def _outcomes(self) -> list[Hashable]:
+        return [label for time, (status, *_) in (self.survival or {}).items() for label in (time, status)]
 
     def codes_of(self, label: Hashable) -> tuple[Any, ...]:
         if isinstance(self.missing_codes, dict):
@@ -169,6 +218,8 @@ class Options:
         named = {
             "ordinal": self.ordinal if isinstance(self.ordinal, tuple) else (),
             "adjust": self.adjust,
+            "counts": self.counted,
+            "survival": self._outcomes,
             "missing_codes": self.missing_codes if isinstance(self.missing_codes, dict) else (),
             **{option: [label] for option, label in self._role_columns.items()},
         }
@@ -211,6 +262,15 @@ def require_columns(named: Mapping[str, Iterable[Hashable]], labels: list[Hashab
 
 def _invalid(option: str, requirement: str, value: object) -> ValueError:
     return ValueError(Message(Option(option, bare=True), f" must {requirement}, not {value!r}."))
+
+
+def _pairs(given: Any) -> dict[Hashable, tuple[Any, ...]]:
+    """`survival`, by the column of times: that of the status, and any values that mark the event."""
+    if isinstance(given, tuple | list) and len(given) > 1:
+        given = {given[0]: given[1:]}
+    if not isinstance(given, Mapping) or not all(map(_several, given.values())):
+        raise _invalid("survival", 'name a time and its status, as ("time", "status") does', given)
+    return {time: _several(own) for time, own in given.items()}
 
 
 def _several(given: Any) -> tuple[Any, ...]:

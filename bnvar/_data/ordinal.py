@@ -14,6 +14,7 @@ from bnvar._data.column import Column
 from bnvar._data.options import Options
 from bnvar._data.ranks import is_cut
 from bnvar._errors import DataError, advice, listing
+from bnvar._stats.weighted import systematic
 
 _FEWEST, _RUN = 3, 4  # items in a block; and side by side, if it is the smaller part of the table
 _PAIRS, _ROWS = 60, 5000  # examined for the shape of their relations
@@ -91,7 +92,7 @@ def _sorted(column: Column) -> Any:
     return column.values
 
 
-def mark_scale_items(columns: list[Column]) -> None:
+def mark_scale_items(columns: list[Column], frequencies: np.ndarray | None) -> None:
     """Ordered categoricals, worded answers, and blocks of whole numbers whose relations rise or fall."""
     ranges = {}
     for i, column in enumerate(columns):
@@ -112,7 +113,7 @@ def mark_scale_items(columns: list[Column]) -> None:
                 block.add(i)
         together = 2 * len(block) >= len(columns) or any(block >= set(range(i, i + _RUN)) for i in block)
         items = [columns[i] for i in sorted(block)]
-        if count > 1 and len(block) >= _FEWEST and together and _is_scale(items, high - low + 1):
+        if count > 1 and len(block) >= _FEWEST and together and _is_scale(items, high - low + 1, frequencies):
             for i in block:
                 columns[i].scale_item = True
 
@@ -153,9 +154,11 @@ def _range(column: Column) -> tuple[int, int] | None:
     return (low, high) if low <= 2 and high - low <= min(len(distinct) + 1, 10) else None
 
 
-def _is_scale(items: list[Column], points: int) -> bool:
+def _is_scale(items: list[Column], points: int, frequencies: np.ndarray | None) -> bool:
     """Between items most of χ² lies in the trend. Between categories coded as numbers most does not."""
-    codes = [pd.factorize(_sorted(c)[:: len(c.values) // _ROWS + 1], sort=True)[0] for c in items]
+    step = len(items[0].values) // _ROWS + 1
+    rows = slice(None, None, step) if frequencies is None else systematic(frequencies, _ROWS)
+    codes = [pd.factorize(_sorted(c)[rows], sort=True)[0] for c in items]
     pairs = [(i, i + step) for step in range(1, 4) for i in range(len(items) - step)][:_PAIRS]
     trend = rest = freedom = 0.0
     for i, j in pairs:

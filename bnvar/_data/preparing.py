@@ -4,22 +4,41 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Collection, Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bnvar._data import cleaning, independence, nonresponse, numerals, ordinal, outliers, ranks, series
+from bnvar._data import (
+    censoring,
+    cleaning,
+    counts,
+    cycles,
+    dummies,
+    frequencies,
+    independence,
+    nonresponse,
+    ordinal,
+    outliers,
+    ranks,
+    sampling,
+    series,
+    survival,
+)
 from bnvar._data.adjusting import adjust
 from bnvar._data.clusters import FEW_PEOPLE, Clusters
 from bnvar._data.coarseness import needs_polychoric
 from bnvar._data.collinearity import compositions, refuse_same_ranks
 from bnvar._data.column import UNDECLARED, Column
-from bnvar._data.interpreting import Cells, interpret, read_ticks
+from bnvar._data.columns import Reader
+from bnvar._data.interpreting import Cells
 from bnvar._data.options import Options, Recognised
 from bnvar._data.reading import Raw, require_size
 from bnvar._data.table import Design
+from bnvar._display import count
 from bnvar._errors import DataError, Notes, Option, advice
+from bnvar._stats.weighted import kish_size, part
 
 _FEWEST_CLUSTERS = 6
 
@@ -27,7 +46,8 @@ _FEWEST_CLUSTERS = 6
 class Preparation:
     """After an error, `labels` and `columns` hold what was found before it.
 
-    With what a `saved` run recognised, nothing more is looked for, and nothing is asked.
+    With what a `saved` run recognised, nothing more is looked for, and nothing is asked. What is recognised
+    in the place of an option is added to `options`.
     """
 
     def __init__(self, options: Options, saved: Recognised | None = None) -> None:
@@ -37,7 +57,8 @@ class Preparation:
         self.covariates: list[Column] = []
         self.notes = Notes()
         self.people: np.ndarray | None = None
-        self.copies = self._spent = 0
+        self.weights: np.ndarray | None = None  # integers are frequencies
+        self.copies = self.weightless = self._spent = 0
 
     @property
     def variables(self) -> list[Column]:
@@ -52,120 +73,223 @@ class Preparation:
         """The labels of those that are left."""
         return self.raw.table.index[self.places]
 
+    @property
+    def _independent(self) -> bool:
+        return self.options.independent or self.options.has("frequencies")
+
+    @property
+    def frequencies(self) -> np.ndarray | None:
+        """None once each case has a row."""
+        return self.weights if self.options.has("frequencies") else None
+
+    @property
+    def cases(self) -> int:
+        return len(self.places) if self.frequencies is None else int(self.frequencies.sum())
+
+    @property
+    def worth(self) -> int:
+        """In cases of equal weight."""
+        return (
+            round(kish_size(self.weights))
+            if self.weights is not None and self.frequencies is None
+            else self.cases
+        )
+
     def run(self, raw: Raw, keys: Collection[Hashable] = ()) -> None:
         """`keys` are dropped columns that the caller knows to group the rows."""
-        options, table = self.options, raw.table
-        self.raw, self.labels = raw, table.columns.tolist()
-        self.places = np.arange(len(table))  # in the source, of the rows that are left
-        self.notes += raw.notes
-        asked = options.requests(self.labels, raw.cases)
-        width = len(self.labels) - list(asked.values()).count("drop")
-        require_size(len(table), width * (1 + options.depth))
-        if not len(table):
-            raise DataError("The table has no rows. It needs a row for each case.")
-        self.source = _checksum(table)  # tells whether two readings are of one table
-        self._interpret(asked)
+        self._read(raw)
         self._group()
+        self._weigh()
         self._decide_kinds()
-        if options.time is None:
+        in_time, options = self.options.time is not None, self.options
+        derived = in_time or self.covariates or isinstance(options.counts, tuple) or self._censored
+        if not derived:
+            self._cut()
+        if not in_time:
             self._leave_out_copies(keys)
             self._leave_out_incomplete(self._with_covariates)
-        if self.covariates:
-            self._spent = adjust(self.variables, self.covariates)
+        self._write_out_if_needed()
+        if derived:
+            self._derive()
             self._cut()
-        if options.time is not None:
+        if in_time:
             self._require_columns(1)  # one series and its past make two
-            self.columns, kept = series.lagged(self.columns, self.people, options.depth)
+            self.columns, kept = series.lagged(self.columns, self._timeline, options.depth)
             self._keep(kept, [])
-        if options.time is not None or self.covariates:
+        if derived:
             self._leave_out_incomplete(self.columns)
         self._require_columns(2)
         cleaning.note_outcomes(self.columns, self.notes)
         self._compositions = compositions(self.columns, self.notes)
         self._check_clusters()
+        if self.weights is not None and self.frequencies is None:
+            sampling.require_spread(self.weights, options.weights)
+            self.weights = self.weights / self.weights.mean()
         if self._afresh:
             self._require_independence(keys)
             undecided = options.ordinal_as is None and not self.covariates
-            self.recognised.polychoric = undecided and needs_polychoric(self.variables)
+            self.recognised.polychoric = undecided and needs_polychoric(
+                self.variables, self.weights, self.worth
+            )
         for column in self.columns:
             column.name_levels()
 
-    def cells(self, label: Hashable, *more_codes: Any) -> Cells:
-        """A column of the source, with its codes for no answer taken as missing."""
-        codes = (*self.options.codes_of(label), *self.recognised.missing_codes.get(label, ()), *more_codes)
-        declared = self.raw.declared.get(label, UNDECLARED)
-        return Cells(label, self.raw.column(label), self.raw.untyped, codes, declared)
+    def _read(self, raw: Raw) -> None:
+        """Make a column of each of the source's, and ask about those that may be no variables."""
+        options, recognised = self.options, self.recognised
+        self.raw, self.labels = raw, raw.table.columns.tolist()
+        self.places = np.arange(len(raw.table))  # in the source, of the rows that are left
+        self.notes += raw.notes
+        dropped = sum(label in options.drop for label in self.labels)
+        require_size(len(raw.table), (len(self.labels) - dropped) * (1 + options.depth))
+        if self._afresh and len(raw.table) and raw.table.columns.is_unique:
+            recognised.dummies = dummies.recognise(raw, options.mentioned)
+        self.raw = dummies.merged(raw, recognised.dummies)
+        self.labels = self.raw.table.columns.tolist()
+        unsaid = options.weights is None and options.frequencies is None
+        if self._afresh and unsaid and raw.weight is not None and raw.weight not in options.mentioned:
+            self.options = replace(options, weights=raw.weight)
+        self.reader = Reader(self.raw, self.options, recognised, self.notes, afresh=self._afresh)
+        if not len(raw.table):
+            raise DataError("The table has no rows. It needs a row for each case.")
+        self.source = _checksum(raw.table)  # tells whether two readings are of one table
+        self.reader.fill(self.columns, self.covariates)
+        if self.options is not options:
+            self._take_the_files_weight()
+        if self.options.counts is True:
+            self.options = replace(self.options, counts=self.reader.counted)
+        if self._afresh:
+            self._ask()
+        if pairs := self.options.survival:
+            self.options = replace(self.options, survival=survival.join(self.columns, pairs))
 
-    def _interpret(self, asked: dict[Hashable, str]) -> None:
-        options, roles, codes = self.options, self.options.roles, self.recognised.missing_codes
-        used = [v for v in self.labels if v in options.adjust or (asked.get(v) != "drop" and v not in roles)]
-        cells = {label: self.cells(label) for label in used}
-        searched = {v for v in used if self._afresh and options.seeks_codes(v) and v not in options.discrete}
-        for label in used:
-            if label in searched and (found := nonresponse.phrases(cells[label])):
-                codes[label] = found
-                cells[label] = self.cells(label)
-        marks = {label: numerals.evident_mark(c.distinct) for label, c in cells.items() if not c.coded}
-        evident = {mark for v, mark in marks.items() if mark and not numerals.ticked(cells[v].distinct)}
-        shared = evident.pop() if len(evident) == 1 else None
+    def _take_the_files_weight(self) -> None:
+        """SPSS weights a table of frequencies and a survey in the same way."""
+        label = self.options.weights
+        numbers, kind = self.reader.cells(label).numbers(None), "sampling weights"
+        if self.options.time is None and frequencies.counts_the_rows(numbers, self.variables, 1):
+            self.options, kind = replace(self.options, weights=None, frequencies=label), "numbers of cases"
+            next(c for c in self.columns if c.label == label).note = self.options.roles[label]
+        said = f"The file is weighted by {label!r}, which was taken as {kind}. "
+        self.notes.add(said, advice("To do without, leave it out with {drop}."))
 
-        def column_of(cells: Cells) -> Column:
-            label = cells.label
-            kind = "discrete" if label in roles and label == options.cluster else asked.get(label)
-            read_ticks(cells, kind, options.decimal, shared, self.notes)
-            mark = marks.get(label) or options.decimal or shared
-            column = interpret(cells, kind, mark, self.notes, wanted=label in options.named)
-            column.kind_given = label in options.discrete or label in options.continuous
-            return column
-
-        for label in self.labels:
-            if label in cells:
-                (self.covariates if label in roles else self.columns).append(column_of(cells.pop(label)))
-            if label in roles or asked.get(label) == "drop":
-                self.columns.append(Column(label, None, note=roles.get(label, "dropped"), by_request=True))
-        numbers = nonresponse.codes([c for c in self._with_covariates if c.label in searched])
-        for label, some in numbers.items():
-            codes[label] = tuple(dict.fromkeys([*codes.get(label, ()), *some]))
-        for columns in (self.columns, self.covariates):
-            for i, column in enumerate(columns):
-                if column.label in numbers and not column.by_request:
-                    columns[i] = column_of(self.cells(column.label))
-        nonresponse.note_codes(codes, self._with_covariates, self.notes)
+    def _ask(self) -> None:
+        options = self.options
+        if not (options.has("frequencies") or options.has("weights") or options.weights is False):
+            if not options.independent and options.time is None and options.cluster is None:
+                frequencies.refuse_unnamed(self.columns)
+            if options.rows is None:
+                sampling.refuse_unnamed(self.columns)
+        if options.counts is None and options.time is None and not options.independent:
+            counts.refuse_unnamed(self.columns)
+        if options.survival is None and (pairs := survival.recognise(self.columns, self.notes)):
+            self.options = replace(options, survival=pairs)
 
     def _group(self) -> None:
         """Number the people, and put the rows in the order of time."""
+        people = np.zeros(len(self.places), np.int64)
         if self.options.cluster is not None:
             cells = self._complete("cluster")
-            self.people = pd.factorize(cells.series if cells.numeric else cells.codes)[0]
+            self.people = people = pd.factorize(cells.series if cells.numeric else cells.codes)[0]
         if self.options.clock is not None:
-            self._keep(series.in_time(self._complete("time"), self.people), self._with_covariates)
-        elif self.options.time and self.people is not None:
-            self._keep(self.people.argsort(kind="stable"), self._with_covariates)
+            order, self._timeline = series.in_time(self._complete("time"), people)
+            self._keep(order, self._with_covariates)
+        elif self.options.time:
+            self._timeline = series.Timeline.counting(np.sort(people))
+            self._keep(people.argsort(kind="stable"), self._with_covariates)
 
     def _complete(self, option: str) -> Cells:
         """The column that the option names, in which no value may be missing."""
         label = getattr(self.options, option)
         cells = Cells(label, self.raw.column(label), self.raw.untyped, (), UNDECLARED)
-        if (absent := cells.series.isna().to_numpy() if cells.numeric else cells.codes < 0).any():
-            fault = f", but has {cells.cite(absent)}. Fill in or remove such rows."
+        if cells.absent.any():
+            fault = f", but has {cells.cite(cells.absent)}. Fill in or remove such rows."
             raise cells.error("is named in ", Option(option), fault)
         return cells
 
+    def _weigh(self) -> None:
+        options = self.options
+        if options.has("frequencies"):
+            weights = frequencies.read(self.reader.cells(options.frequencies), self.reader.mark)
+        elif options.has("weights"):
+            weights = sampling.read(self.reader.cells(options.weights), self.reader.mark)
+        else:
+            return
+        self.weights = weights[self.places]
+        kept, self.weightless = self.weights > 0, int(np.count_nonzero(weights == 0))
+        if self.weightless and options.has("weights"):
+            self.notes.add(f"{count(self.weightless, 'row')} with no weight above 0 had to be left out.")
+        if options.time is not None:
+            self._timeline = self._timeline.take(kept)
+        self._keep(kept, self._with_covariates)
+        if self.frequencies is not None and self.cases <= frequencies.written_out(len(self.places)):
+            self._write_out()
+
+    def _write_out_if_needed(self) -> None:
+        """Where the cases of one row would not stay alike."""
+        if self.frequencies is None:
+            return
+        used = [column for column in self._with_covariates if column.used]
+        reasons = {
+            "missing values": any(pd.isna(column.values).any() for column in used),
+            "clusters": self.people is not None,
+            "censored values or counts": self._censored or self.options.counted,
+        }
+        for reason in (reason for reason, holds in reasons.items() if holds):
+            frequencies.require_room(self.frequencies, reason)
+            return self._write_out()
+
+    def _write_out(self) -> None:
+        assert self.weights is not None
+        self._keep(np.arange(len(self.weights)).repeat(self.weights), self._with_covariates)
+        self.weights = None
+
+    @property
+    def _censored(self) -> list[Column]:
+        return [c for c in self._with_covariates if c.measured and c.censored]
+
+    def _derive(self) -> None:
+        """Put in the place of the cells what is to be learned from."""
+        options, ranking = self.options, self.options.ordinal is not False
+        if isinstance(options.counts, tuple):
+            counted = [c for c in self.variables if c.label in options.counted]
+            counts.as_abundances(counted)
+            for column in counted:
+                column.ordinal = ranking
+        if censored := self._censored:
+            for column in censored:
+                column.remarks += (f"{count(column.censored, 'value')} censored",)
+                column.ordinal = ranking and not column.kind_given
+            used = [column for column in self._with_covariates if column.used]
+            censoring.complete(censored, used, self.weights, options.time is not None)
+        if self.covariates:
+            self._spent = adjust(self.variables, self.covariates, self.weights)
+        if options.time is not None and options.cycles and self.variables:
+            if self._afresh:
+                self.recognised.cycles = cycles.recognise(self.variables, self._timeline)
+            nodes, spent = cycles.take_out(self.variables, self._timeline, self.recognised.cycles)
+            self.columns, self._spent = [*self.columns, *nodes], self._spent + spent
+            if found := self.recognised.cycles:
+                said = f"The series show {cycles.described(found)}. That would join them, and was taken out. "
+                self.notes.add(said, advice("To keep it in, say {cycles}.", cycles=False))
+
     def _keep(self, rows: np.ndarray, columns: list[Column]) -> None:
-        self.places, self.people = self.places[rows], None if self.people is None else self.people[rows]
+        self.places, self.people = self.places[rows], part(self.people, rows)
+        self.weights = part(self.weights, rows)
         for column in columns:
             column.keep(rows)
 
     def _decide_kinds(self) -> None:
         options, recognised, every = self.options, self.recognised, self._with_covariates
+        plain = [c for c in every if c.sides is None and c.label not in options.counted]
         cleaning.refuse_emptied(self.columns, self.covariates, options)
-        ordinal.mark_scale_items(self.columns)
+        ordinal.mark_scale_items(self.columns, self.frequencies)
         if self._afresh:
             if options.ordinal is not False:
                 nonresponse.refuse_words_off_scale([c for c in self.columns if options.seeks_codes(c.label)])
                 recognised.ordinal = ordinal.recognise(self.variables, options)
-            outliers.recognise(every, options, recognised)
-        outliers.treat(every, self.rows, options, recognised, self.notes)
+            outliers.recognise(plain, options, recognised)
+        outliers.treat(plain, self.rows, options, recognised, self.notes)
         covariates = [c for c in self.covariates if not c.coded or options.ordinal is not True]
         ordinal.mark([*self.variables, *covariates], options, set(recognised.ordinal))
         if options.ordinal is True and not any(column.ordinal for column in self.columns):
@@ -175,20 +299,19 @@ class Preparation:
         if options.missing == "level":
             cleaning.missing_as_level(every)
         cleaning.set_aside_constants(self.columns)
-        if not self.covariates:
-            self._cut()
 
     def _cut(self) -> None:
         bins = self.options.bins_by_column(self.labels)
         for column in self.columns:
             if column.measured and column.label in bins:
-                column.values = ranks.cut(column.values, bins[column.label])
+                column.values = ranks.cut(column.values, bins[column.label], self.weights)
                 column.binned, column.scale_item, column.scored = True, False, False
+                column.ordinal &= column.sides is None and column.label not in self.options.counted
                 if self.options.missing == "level":
                     cleaning.missing_as_level([column])
 
     def _leave_out_copies(self, keys: Collection[Hashable]) -> None:
-        looking = self._afresh and not self.options.independent and self.people is None
+        looking = self._afresh and not self._independent and self.people is None
         if not (looking or self.recognised.copies) or len(self.variables) < 2:
             return
         groups = [Column(key, pd.Categorical(self.raw.column(key).astype(str))) for key in keys]
@@ -231,7 +354,7 @@ class Preparation:
 
     def _require_independence(self, keys: Collection[Hashable]) -> None:
         options, rows = self.options, self.rows
-        if options.independent or self.people is not None or options.clock is not None:
+        if self._independent or self.people is not None or options.clock is not None:
             return
         dropped = {v: i for i, v in enumerate(self.labels) if v in options.drop and v not in keys}
         unused = {label: self.raw.table.iloc[self.places, i] for label, i in dropped.items()}
@@ -256,6 +379,9 @@ class Preparation:
             past=frozenset(c.label for c in columns if c.past),
             lags={c.label: tuple(v for v in c.lags if v in labels) for c in columns if c.lags},
             spent=self._spent,
+            residuals=frozenset(c.label for c in columns if c.scored or self.covariates),
+            information={c.label: c.information for c in columns if c.information < 1},
+            made_up=self.options.rows is not None,
             record=record,
         )
         return design, Clusters.of(self.people, len(self.places), self.options.time is not None)

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from bnvar import _limits
+from bnvar._data import matrices
 from bnvar._data.column import Declared
 from bnvar._data.dates import with_serials_as_dates
 from bnvar._data.header import Span, under_header
@@ -35,6 +36,8 @@ class Raw:
     declared: Mapping[Any, Declared] = field(default_factory=dict)
     notes: Notes = field(default_factory=Notes)
     cases: Sequence[Hashable] = ()  # the source's own columns, if it was transposed
+    weight: Hashable = None  # the column by which an SPSS file is weighted
+    information: float = 1.0  # the share that a matrix's rounded entries keep
 
     def column(self, label: Hashable) -> pd.Series:
         """The first of that name. pandas would take some labels for masks, or for parts of others."""
@@ -49,7 +52,12 @@ def read(source: Any, options: Options) -> Raw:
     if isinstance(source, str | os.PathLike):
         raw = _read_file(_existing(source), options)
     else:
-        raw = Raw(_as_frame(source, options.transpose))
+        frame = _as_frame(source, options.transpose)
+        raw = _from_matrix(frame, False, options, Notes()) or Raw(frame)
+    if options.rows is not None:
+        return raw
+    if options.has("frequencies") and raw.table.shape[1] == 1:  # as value_counts leaves it
+        raw.table = raw.table.reset_index()
     if indexed := [v for v in raw.table.index.names if v in options.roles and v not in raw.table.columns]:
         raw.table = raw.table.reset_index(indexed)
     if options.transpose:
@@ -64,6 +72,17 @@ def read(source: Any, options: Options) -> Raw:
         raw.table = raw.table.copy(deep=False)
         raw.table[options.clock] = with_serials_as_dates(options.clock, raw.table[options.clock])
     return raw
+
+
+def _from_matrix(cells: pd.DataFrame, from_file: bool, options: Options, notes: Notes) -> Raw | None:
+    """If the cells are said to be a matrix of correlations. One that is given as a table is refused."""
+    if options.rows is None:
+        if not options.independent and cells.shape[1] <= _limits.COLUMNS:
+            matrices.refuse_as_table(cells, from_file)
+        return None
+    require_size(options.rows, min(cells.shape))
+    table, information = matrices.cases(cells, from_file, options.rows, notes)
+    return Raw(table, notes=notes, information=information)
 
 
 def _as_frame(source: Any, transpose: bool) -> pd.DataFrame:
@@ -118,12 +137,13 @@ def _read_file(path: Path, options: Options) -> Raw:
     spans: list[Span] = []
     try:  # each reader imports its library, which only some tables need
         if suffix in _PARQUET:
-            return Raw(pd.read_parquet(path))
+            table = pd.read_parquet(path)
+            return _from_matrix(table, False, options, notes) or Raw(table)
         if suffix in _STATISTICAL:
             from bnvar._data.statistical import read_statistical
 
-            table, declared = read_statistical(path, options.encoding, require_width)
-            return Raw(table, declared=declared)
+            table, declared, weight = read_statistical(path, options.encoding, require_width)
+            return _from_matrix(table, False, options, notes) or Raw(table, declared=declared, weight=weight)
         if suffix in WORKBOOKS:
             from bnvar._data.workbooks import read_sheet
 
@@ -141,4 +161,5 @@ def _read_file(path: Path, options: Options) -> Raw:
         remedy = "Save it again as CSV (UTF-8), Excel or Parquet, under a name with the matching ending."
         kind = _KINDS.get(suffix, "a CSV")
         raise DataError(f"It could not be read as {kind} file ({cause}). {remedy}") from error
-    return Raw(under_header(cells, notes, spans), untyped=True, notes=notes)
+    matrix = _from_matrix(cells, True, options, notes)
+    return matrix or Raw(under_header(cells, notes, spans), untyped=True, notes=notes)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from bnvar._data.clusters import FEW_PEOPLE, block_length
+from bnvar._data.cycles import described
 from bnvar._data.options import Recognised
 from bnvar._data.preparing import Preparation
 from bnvar._data.table import Table
@@ -33,7 +34,10 @@ def record_of(made: Preparation, *, ranks: bool) -> Record:
         "source": made.source,
         "copies": made.copies,
         "rows_read": len(made.raw.table),
-        "rows": rows,
+        "weightless": made.weightless,
+        "rows": len(np.unique(made.places)) if options.has("frequencies") else rows,
+        "cases": made.worth,
+        "censored": [[str(c.label), c.censored] for c in own if c.censored],
         "gaps": sum(int(pd.isna(column.values).sum()) for column in columns),
         "ranked": [str(column.label) for column in own if column.ordinal],
         "scale_items": [str(column.label) for column in own if column.ordinal and column.scale_item],
@@ -113,17 +117,24 @@ def sentences(record: Record | None, *, resampled: bool = True) -> list[str]:
         found.append(f"In {listing(recognised.absurd)}, {outliers} were taken as missing.")
     if record["copies"]:
         found.append(f"Of {record['rows_read']:,} rows, {record['copies']:,} were copies, and were left out.")
-    distinct = record["rows_read"] - record["copies"]
+    found += _rows(record, options)
+    distinct = record["rows_read"] - record["copies"] - record["weightless"]
     if lost := distinct - record["rows"]:
         why = "missing cells" if options["time"] is None else "missing cells or an incomplete past"
         verb = "were" if lost > 1 else "was"
         found.append(f"Of {count(distinct, 'row')}, {lost:,} with {why} {verb} left out.")
     if options["missing"] == "level":
         found.append("In discrete columns, a missing cell was taken as a level of its own.")
-    found += [*_missing(record), *_ordinal(record)]
+    found += [*_cells(record, options, recognised), *_missing(record), *_ordinal(record)]
     if covariates := record["covariates"]:
         terms = ", ".join(f"{label} ({'by level' if coded else 'linearly'})" for label, coded in covariates)
         found.append(f"Each column was replaced by its residuals from a regression on {terms}.")
+    if recognised.cycles:
+        harmonics = joined([f"{number}" for _, number in recognised.cycles])
+        found.append(
+            f"The series showed {described(recognised.cycles)}. It was taken out of the numeric columns by "
+            f"harmonic regression (of order {harmonics}), and its phase was a node if any levels followed it."
+        )
     if record["binned"]:
         found.append(f"{_some(record['binned'], record)} cut into levels at the quantiles.")
     if (time := options["time"]) is not None:
@@ -141,11 +152,53 @@ def sentences(record: Record | None, *, resampled: bool = True) -> list[str]:
     return found
 
 
+def _rows(record: Record, options: dict[str, Any]) -> list[str]:
+    """What a row stands for."""
+    if options["rows"] is not None:
+        return [
+            f"Only a matrix of correlations or covariances was at hand, from {options['rows']:,} cases. "
+            "Normal cases with exactly that matrix took their place, so normality and straight relations "
+            "were assumed, and could not be checked."
+        ]
+    if (label := options["frequencies"]) is not None:
+        return [f"Each row stood for as many cases as {label!r} gave, {record['cases']:,} in all."]
+    if (label := options["weights"]) is None or label is False:
+        return []
+    return [
+        f"All counts and moments were weighted by the sampling weights in {label!r}. The evidence was that "
+        f"of Kish's effective sample size, {record['cases']:,}, and was discounted further for columns whose "
+        "extreme values had large weights.",
+        *([f"Rows with no weight ({record['weightless']:,}) were left out."] if record["weightless"] else []),
+    ]
+
+
+def _cells(record: Record, options: dict[str, Any], recognised: Recognised) -> list[str]:
+    """What took the place of dummies, counts and censored values."""
+    found = [f"{listing(some)} were read as the levels of {v!r}." for v, some in recognised.dummies.items()]
+    if isinstance(counted := options["counts"], list):
+        found.append(
+            f"The counts in {listing(counted, most=4)} were replaced by log abundances, each drawn given its "
+            "count and the estimated depth of its sample, under a Poisson mixture fitted to its column."
+        )
+    for time, (status, *events) in (options["survival"] or {}).items():
+        found.append(
+            f"{time!r} was the time to an event, and censored unless {status!r} was {listing(events)}."
+        )
+    if censored := [f"{number:,} in {label!r}" for label, number in record["censored"]]:
+        listed = joined(censored if len(censored) <= 5 else [*censored[:4], "those of other columns"])
+        found.append(
+            f"Censored values ({listed}) were drawn once, beyond their limits, from a regression of normal "
+            "scores on the other columns, and the evidence was discounted for the information lost."
+        )
+    return found
+
+
 def shape(record: Record | None) -> str:
     """What simulated tables share with the real one, as a clause to follow "of the same size"."""
     if not record:
         return ""
     present = {"missing values": record["gaps"], "ranks": record["ranked"], "clusters": record["people"]}
+    present["weights"] = record["options"]["weights"] not in (None, False)
     present["lagged columns"] = record["options"]["time"] is not None
     shared = [name for name in present if present[name]]
     return f", with the real table's {joined(shared)}," if shared else ""

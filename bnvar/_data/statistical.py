@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import struct
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -38,8 +39,8 @@ _CODE_NAME = re.compile(
 
 def read_statistical(
     path: Path, encoding: str | None, require_width: Callable[[int], None]
-) -> tuple[pd.DataFrame, dict[str, Declared]]:
-    """The codes that the file declares missing come as missing values."""
+) -> tuple[pd.DataFrame, dict[str, Declared], str | None]:
+    """With the column that it is weighted by. The codes that it declares missing come as missing values."""
     suffix = path.suffix.lower()
     read, timed = _READERS[suffix]
     how = {} if suffix == ".por" else {"encoding": encoding}  # a portable file has its own character table
@@ -61,7 +62,22 @@ def read_statistical(
             elif name in nominal:
                 own = own._replace(coded=_are_codes(name, numbers[~np.isnan(numbers)], own, measured))
         declared[name] = own
-    return table, declared
+    return table, declared, _weight(path, about) if suffix in (".sav", ".zsav") else None
+
+
+def _weight(path: Path, about: Any) -> str | None:
+    """pyreadstat does not pass it on. The header has its place among the eight-byte slots of a case."""
+    with path.open("rb") as file:
+        header = file.read(80)
+    order = "<" if header[64] else ">"  # the layout code is 2 or 3
+    slot, (wanted,) = 1, struct.unpack(f"{order}i", header[76:])
+    for name in about.column_names:
+        if slot == wanted:
+            return name
+        width = about.variable_storage_width[name]
+        full = (width - 1) // 252 if width > 256 else 0  # a long text comes in pieces of 32 slots
+        slot += 32 * full + -(-(width - 252 * full) // 8)
+    return None
 
 
 def _are_codes(name: str, numbers: np.ndarray, declared: Declared, measured: bool) -> bool:

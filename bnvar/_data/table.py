@@ -13,6 +13,7 @@ import pandas as pd
 
 from bnvar._data.clusters import Clusters
 from bnvar._labels import sort_key
+from bnvar._stats.weighted import kish_size, part, systematic
 
 MISSING = 0xFFFF
 RESAMPLED = "bnvar.resampled"  # in the `attrs` of a frame whose rows may repeat, or come in clusters
@@ -30,6 +31,9 @@ class Design:
     past: frozenset[Hashable] = frozenset()  # these take no parents
     lags: Mapping[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)  # each column's own past
     spent: int = 0  # the parameters that adjusting took from each column
+    residuals: frozenset[Hashable] = frozenset()  # it left these without units of their own
+    information: Mapping[Hashable, float] = field(default_factory=dict)  # the share that was not imputed
+    made_up: bool = False  # the rows only stand for a matrix of correlations
     record: dict[str, Any] | None = None  # see record.py
 
 
@@ -65,6 +69,7 @@ class Table:
     codes: np.ndarray  # discrete column × row; MISSING for a missing cell
     values: np.ndarray  # row × continuous column; NaN for a missing cell
     clusters: Clusters | None = None
+    weights: np.ndarray | None = None  # integers are frequencies, and floats are sampling weights of mean 1
     effects: np.ndarray | None = None  # once imputed, the design effects that its missing values gave it
 
     @classmethod
@@ -90,24 +95,57 @@ class Table:
         return self.values[:, place] if self.columns.continuous[i] else self.codes[place]
 
     def take(self, rows: np.ndarray) -> Table:
+        cells = {"codes": self.codes.take(rows, axis=1), "values": self.values[rows]}
         clusters = None if self.clusters is None else self.clusters.take(rows)
-        return self.changed(codes=self.codes.take(rows, axis=1), values=self.values[rows], clusters=clusters)
+        return self.changed(**cells, clusters=clusters, weights=part(self.weights, rows))
 
-    def draw(self, size: int, random: np.random.Generator, *, replace: bool) -> np.ndarray:
-        """Row numbers. People and blocks are drawn whole, and then `size` holds only on average."""
+    @property
+    def tallied(self) -> bool:
+        """Whether each row stands for so many cases. Such a table has no missing value and no clusters."""
+        return self.weights is not None and self.weights.dtype.kind == "i"
+
+    @property
+    def cases(self) -> int:
+        return int(self.weights.sum()) if self.weights is not None and self.tallied else len(self)
+
+    def worth(self, rows: np.ndarray | slice = slice(None)) -> tuple[int, np.ndarray | None]:
+        """How many cases of equal weight these rows are worth, and any weights, which add up to that."""
+        if self.weights is None:
+            return len(self.values[rows] if isinstance(rows, slice) else rows), None
+        own = self.weights[rows]
+        size = int(own.sum()) if self.tallied else max(round(kish_size(own)), 2)
+        return size, own * (size / own.sum())
+
+    def unweighted(self, most: int) -> Table:
+        """Rows in proportion to their weights: as many as they are worth, up to a limit."""
+        if self.weights is None:
+            return self
+        return self.take(systematic(self.weights, min(self.worth()[0], most))).changed(weights=None)
+
+    def draw(self, size: int, random: np.random.Generator, *, replace: bool) -> Rows:
+        """So many cases. People and blocks are drawn whole, and then `size` holds only on average."""
+        if self.weights is not None and self.tallied:
+            if replace:
+                return self.recounted(random.multinomial(size, self.weights / self.cases))
+            return self.recounted(random.multivariate_hypergeometric(self.weights, size))
         clusters = self.clusters
         units, count = (len(self), size) if clusters is None else (len(clusters), clusters.count_for(size))
         drawn = random.integers(units, size=count) if replace else random.choice(units, count, replace=False)
-        return drawn if clusters is None else clusters.rows_of(drawn)
+        return self, drawn if clusters is None else clusters.rows_of(drawn)
 
-    def draw_two(self, size: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """Two draws that share no row, person or block."""
-        if self.clusters is None:
-            both = random.choice(len(self), 2 * size, replace=False)
-            return both[:size], both[size:]
-        count = self.clusters.count_for(size)
-        both = random.choice(len(self.clusters), 2 * count, replace=False)
-        return self.clusters.rows_of(both[:count]), self.clusters.rows_of(both[count:])
+    def draw_one_of_two(self, size: int, random: np.random.Generator, second: bool) -> Rows:
+        """From the same random numbers, the two share no case, person or block."""
+        if self.weights is not None and self.tallied:
+            first = random.multivariate_hypergeometric(self.weights, size)
+            rest = self.weights - first
+            return self.recounted(random.multivariate_hypergeometric(rest, size) if second else first)
+        clusters = self.clusters
+        units, count = (len(self), size) if clusters is None else (len(clusters), clusters.count_for(size))
+        drawn = random.choice(units, 2 * count, replace=False).reshape(2, count)[int(second)]
+        return self, drawn if clusters is None else clusters.rows_of(drawn)
+
+    def recounted(self, frequencies: np.ndarray) -> Rows:
+        return self.changed(weights=frequencies), np.flatnonzero(frequencies)
 
     @cached_property
     def has_missing(self) -> bool:
@@ -181,7 +219,8 @@ class Table:
             if levels is not None:
                 digest.update(cells.astype("<u2").tobytes())
                 continue
-            if design.spent or label in design.ranked:  # their last digits depend on the processor
+            if design.spent or design.made_up or label in design.ranked or label in design.information:
+                # Their last digits depend on the processor.
                 cells = (cells / np.nanmax(np.abs(cells))).round(6) + 0.0
             if self.has_missing:  # NaN has many spellings
                 cells = np.where(np.isnan(cells), np.inf, cells)
@@ -191,7 +230,13 @@ class Table:
             digest.update(repr((design.polychoric, past, design.spent)).encode())
         if self.clusters is not None:
             digest.update(self.clusters.units.astype("<i8").tobytes())
+        if self.weights is not None:
+            digest.update(self.weights.round(6).astype("<f8").tobytes())
         return digest.hexdigest()
+
+
+Rows = tuple[Table, np.ndarray]
+"""A table, and the numbers of some of its rows."""
 
 
 def remembered(function: Callable[..., _T]) -> Callable[..., _T]:

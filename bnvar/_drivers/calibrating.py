@@ -43,7 +43,7 @@ def require_assessable(source: Source, replicates: int) -> None:
             "These replicates were simulated from a model, so their truth is known and there is nothing to "
             "estimate: see error(). To assess a table, resample it without a model."
         )
-    if (rows := len(source.require_table())) < FEWEST_ROWS:
+    if (rows := source.require_table().cases) < FEWEST_ROWS:
         raise DataError(f"An assessment splits the table, and needs at least {FEWEST_ROWS} rows, not {rows}.")
     if (clusters := source.require_table().clusters) is not None and len(clusters) < FEWEST_CLUSTERS:
         raise DataError(
@@ -67,7 +67,7 @@ def calibrating(ensemble: Ensemble, fdr: float, seed: int, runner: Runner) -> St
         contents = contents.on(Pairs(contents.pairs.nodes))
     table, knowledge = run.source.require_table(), contents.knowledge
     found = contents.moments.p[(contents.moments.counts > 0) & ~contents.required]
-    finder = surrogate_learner(run.learner, table.columns, len(table), dense=True)
+    finder = surrogate_learner(run.learner, table.columns, table.cases, dense=True)
 
     shuffles = Shuffles(dataclasses.replace(finder, penalty=0.5), knowledge, seed)
     gains = yield from runner.run(shuffles, table, max(math.ceil(2 / fdr), 200), "Shuffled tables")
@@ -89,8 +89,8 @@ def calibrating(ensemble: Ensemble, fdr: float, seed: int, runner: Runner) -> St
     trusted = pooled.p >= threshold_of(calibration, noise, fdr)
     arrowheads = supported(pooled.agreement[trusted], pooled.misdirected[trusted])
 
-    single = single_learner(run.settings._unadapted or run.learner, table.columns, len(table))
-    if (sparser := surrogate_learner(run.learner, table.columns, len(table))) != finder:
+    single = single_learner(run.settings._unadapted or run.learner, table.columns, table.cases)
+    if (sparser := surrogate_learner(run.learner, table.columns, table.cases)) != finder:
         surrogate = (yield from _finding(sparser, table, seed, runner))[1]
     replication = yield from repeating(surrogate, single, seed, runner)
     findings = Findings(fdr, seed, calibration, arrowheads, dag, noise, replication, cautions)

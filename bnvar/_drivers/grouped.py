@@ -13,7 +13,7 @@ from bnvar._data import ranked, record, table_of
 from bnvar._data.keys import with_keys
 from bnvar._data.table import Table
 from bnvar._display import count
-from bnvar._errors import DataError, Message, Option, listing, shareable
+from bnvar._errors import DataError, Message, Option, advice, listing, shareable
 from bnvar._weights.exchanging import Exchange
 
 MOST_GROUPS, FEWEST_ROWS = 20, 10
@@ -40,12 +40,15 @@ class Grouped:
         dataset, column = with_keys(data, keys)
         dataset = ranked(dataset)
         table, known = _nodes(table_of(dataset), list(keys.values())), column["by"].codes >= 0
+        if table.tallied and paired is not None:
+            said = "Cases that are counted together cannot be paired. Leave out {paired} or {frequencies}."
+            raise DataError(advice(said))
         cautions = []
         if not known.all():
             cautions.append(f"{count((~known).sum(), 'row')} without a value of {by!r} had to be left out.")
         table, groups = table.take(np.flatnonzero(known)), column["by"].codes[known].astype(np.int64)
         names = tuple(column["by"].categories.tolist())
-        _require_sizes(by, names, np.bincount(groups))
+        _require_sizes(by, names, np.bincount(groups, table.weights if table.tallied else None))
         ties = []
         if table.clusters is not None:
             ties.append(table.clusters.units if table.clusters.people is None else table.clusters.people)

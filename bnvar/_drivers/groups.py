@@ -36,12 +36,13 @@ class GroupRun:
         grouped = Grouped.of(data, by, paired)
         table, exchange = grouped.table, grouped.exchange
         groups = exchange.shuffled(None)
-        learner, adaptations = learner._adapted(table.columns, int(np.bincount(groups).min()))
+        fewest = min(table.worth(np.flatnonzero(groups == g))[0] for g in range(len(grouped.names)))
+        learner, adaptations = learner._adapted(table.columns, fewest)
         self.job = Permutations(learner, learner._prepare(table.columns), seed)
         self.origin = standardised(table, groups), exchange
         self.finished: list[Outcome] = []
         self.cautions = grouped.cautions + adaptations
-        if exchange.log_arrangements < math.log(2 / LEVEL):
+        if not table.tallied and exchange.log_arrangements < math.log(2 / LEVEL):
             raise DataError(
                 f"The {len(exchange.groups)} blocks of rows can be assigned to the groups in only "
                 f"{round(math.exp(exchange.log_arrangements))} ways, too few to show any difference. A test "
@@ -53,7 +54,7 @@ class GroupRun:
             by=by,
             groups=grouped.names,
             paired=paired,
-            blocks=len(exchange.groups),
+            blocks=table.cases if table.tallied else len(exchange.groups),
             pairs=exchange.pairs,
             learner=describe_learner(learner),
             seed=seed,

@@ -25,7 +25,7 @@ def recommended_for(source: Source, curves: bool | None = None, **knowledge: Any
     """By default it follows curves if the table shows any."""
     table = source.require_table()
     curves = source.model is None and shows_curves(table) if curves is None else curves
-    return _recommended(table.columns, len(table), curves and table.columns.kind != "discrete", **knowledge)
+    return _recommended(table.columns, table.cases, curves and table.columns.kind != "discrete", **knowledge)
 
 
 def _recommended(columns: Columns, rows: int, curves: bool, **knowledge: Any) -> OrderSearch:

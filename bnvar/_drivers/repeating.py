@@ -27,7 +27,7 @@ _OF_THE_TREND = 0.85
 
 def repeating(surrogate: Surrogate, learner: Learner, seed: int, runner: Runner) -> Steps[ReplicationCurve]:
     table = surrogate.table
-    pairs, rows = Pairs(table.columns.labels), len(table)
+    pairs, rows = Pairs(table.columns.labels), table.cases
 
     def at(size: int) -> tuple[Learner, Knowledge]:
         """As a study of that size would use it."""
@@ -45,11 +45,13 @@ def repeating(surrogate: Surrogate, learner: Learner, seed: int, runner: Runner)
         points.append(Point(size, disjoint_distance(parts), parts.x.nnz / m))
     full, knowledge = at(rows)
     whole = yield from runner.run(WholeTable(full, knowledge, seed), table, 1, "The whole table")
-    studies = Replicates(full, knowledge, seed, Parametric(), rows)
-    simulated = moments((yield from runner.run(studies, surrogate, _STUDIES, "Simulated studies")))
     # Overlapping halves keep the chance edges of half the rows, and the surrogate lacks the weakest true
     # edges. So the first tends to vary too much where the second varies too little.
-    fresh = 2 * simulated.trace * _STUDIES / (_STUDIES - 1)
+    fresh = overlapping_distance(parts)
+    if surrogate.size == rows:
+        studies = Replicates(full, knowledge, seed, Parametric(), rows)
+        simulated = moments((yield from runner.run(studies, surrogate, _STUDIES, "Simulated studies")))
+        fresh = 2 * simulated.trace * _STUDIES / (_STUDIES - 1)
     alike = [point for point in points if at(point.rows)[0] == full]
     distance = max((overlapping_distance(parts) + fresh) / 2, fresh, _OF_THE_TREND * _trend(alike))
     points.append(Point(rows, distance, float(moments(whole).x.nnz)))

@@ -39,7 +39,7 @@ def learn(data: Any, learner: Any = "hc") -> nx.DiGraph:
     [('rain', 'sprinkler'), ('sprinkler', 'rain'), ('sprinkler', 'wet'), ('wet', 'sprinkler')]
     """
     chosen, table = as_learner(learner), table_of(as_dataset(data))
-    chosen, notes = chosen._adapted(table.columns, len(table))
+    chosen, notes = chosen._adapted(table.columns, table.cases)
     for note in notes:
         warn(note)
     return learn_whole(chosen, table).to_networkx(table.columns.labels)

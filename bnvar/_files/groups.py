@@ -24,6 +24,7 @@ def to_parts(permuted: Permuted) -> tuple[dict[str, Any], dict[str, np.ndarray]]
         "by": to_json(design.by),
         "groups": [to_json(group) for group in design.groups],
         "rows": seen.sizes.tolist(),
+        "effective_rows": seen.effective.tolist(),
         "paired": to_json(design.paired),
         "blocks": design.blocks,
         "pairs": design.pairs,
@@ -61,7 +62,7 @@ def from_file(file: Opened) -> Permuted:
     )
     n, k = len(design.nodes), len(design.groups)
     require(2 <= len(set(design.nodes)) == n == len(design.continuous), "its nodes are not distinct labels")
-    require(2 <= k == len(saved["rows"]), "its groups are incomplete")
+    require(2 <= k == len(saved["rows"]) == len(saved["effective_rows"]), "its groups are incomplete")
     pairs = checked_arcs(file.array("edges"), n)
     weights = file.array("weights", np.float64).reshape(k, len(pairs))
     marks = file.array("marks").reshape(k, len(pairs))
@@ -69,5 +70,5 @@ def from_file(file: Opened) -> Permuted:
     require((np.abs(weights) <= 1).all() and np.isin(marks, range(4)).all(), "its edges are out of range")
     require(len(null) and np.isfinite(null).all(), "its permutations are incomplete")
     signed = file.array("signed", bool).reshape(len(pairs))
-    sizes = np.array([whole("rows", rows) for rows in saved["rows"]])
-    return Permuted(design, Contrast(pairs, weights, BY_ARCS[marks], sizes, signed), null)
+    sizes, effective = (np.array([whole(k, rows) for rows in saved[k]]) for k in ("rows", "effective_rows"))
+    return Permuted(design, Contrast(pairs, weights, BY_ARCS[marks], sizes, signed, effective), null)

@@ -28,6 +28,14 @@ _DEFAULTS_OF_2 = {
     **dict.fromkeys(["bins", "sheet", "decimal", "encoding", "ordinal", "cluster", "time", "lags"]),
     **{name: [] for name in ("discrete", "continuous", "drop", "adjust", "missing_codes")},
     **{"missing": "drop", "ordinal_as": "ranks", "transpose": False, "independent": True},
+    **{
+        "frequencies": None,
+        "weights": False,
+        "counts": False,
+        "survival": False,
+        "cycles": False,
+        "rows": None,
+    },
 }
 _QUOTATIONS_OF_2 = {  # in warnings, and what takes their place
     r"^In row .*?, (the column .*?) has \S+ which is wildly far": r"In one row, \1 is wildly far",
@@ -44,7 +52,7 @@ _QUOTATIONS_OF_2 = {  # in warnings, and what takes their place
 
 def _from_2(manifest: dict[str, Any]) -> None:
     if manifest["kind"] == "groups":
-        manifest["fingerprint"] = None
+        manifest["fingerprint"], manifest["effective_rows"] = None, manifest["rows"]
     for holder in [manifest, *manifest.get("ensembles", [])]:
         for pattern, replacement in _QUOTATIONS_OF_2.items():
             if "warnings" in holder:
@@ -83,12 +91,18 @@ def _reading_of_2(table: dict[str, Any] | None, nodes: list[Any], rows: int) -> 
         "absurd": [],
         "copies": False,
         "polychoric": False,
+        "dummies": {"pairs": []},
+        "censored": [],
+        "cycles": [],
     }
     return table | {
         "options": options,
         "recognised": recognised,
         "ranks": chosen,
         "copies": 0,
+        "weightless": 0,
+        "cases": table["rows"],
+        "censored": [],
         "source": None,
     }
 

@@ -27,6 +27,7 @@ from bnvar._networks.additive import AdditiveFamily
 from bnvar._networks.curve import Curve
 from bnvar._networks.family import Family, usual_family
 from bnvar._stats import dependence, splines
+from bnvar._stats.weighted import times_roots
 
 MOST_COLUMNS = _limits.COLUMNS // 2
 
@@ -62,8 +63,9 @@ class Additive(DegenerateGaussian):
         chosen = table.columns.canonical[np.isin(table.columns.canonical, list(parents))].tolist()
         part = table.arranged([table.columns.labels[i] for i in [*chosen, node]])
         most, order = embedding.most_bends(part), np.arange(len(part.columns))
-        method = Method(DG, len(table), 1.0, 1.0, parameter_cost(DG, len(table)), np.zeros(1))
-        state = self.kernel(replace(Sample._of_all_rows(part), order=order), method)[1]
+        sample = replace(Sample._of_all_rows(part), order=order)
+        method = Method(DG, sample._size, 1.0, 1.0, parameter_cost(DG, sample._size), np.zeros(1))
+        state = self.kernel(sample, method)[1]
         taken = blocks.bends_taken(state, len(chosen), order[:-1])
         return [Curve.of(table, u, bends, most) for u, bends in zip(chosen, taken, strict=True) if bends]
 
@@ -104,15 +106,17 @@ class Additive(DegenerateGaussian):
         bends = {u: min(taken.get(u, 0), int(embedded.bends[u])) for u in parents}
         places = [embedded.places(u, bends[u]) for u in parents]
         x, y = embedded.x[:, np.concatenate(places)], embedded.x[:, embedded.places(child)]
-        x, y, own = x - x.mean(axis=0), y - y.mean(axis=0), len(places[0])
+        (size, weights), own = table.worth(), len(places[0])
+        plain = x - np.average(x, axis=0, weights=weights)
+        x, y = (times_roots(one, weights) for one in (plain, y - np.average(y, axis=0, weights=weights)))
         slopes = np.linalg.lstsq(x, y)[0]
         left = max(float(((y - x @ slopes) ** 2).sum()), 1e-300)
         fewer = np.delete(x, slice(own - bends[parent], own), axis=1)
         straight = max(float(((y - fewer @ np.linalg.lstsq(fewer, y)[0]) ** 2).sum()), 1e-300)
-        gain = len(x) * math.log(straight / left) - bends[parent] * math.log(len(x))
+        gain = size * math.log(straight / left) - bends[parent] * math.log(size)
         sign = 0
         if table.columns.continuous[[parent, child]].all():
-            fitted = (x[:, :own] @ slopes[:own, 0])[table.cells(parent).argsort()]
+            fitted = (plain[:, :own] @ slopes[:own, 0])[table.cells(parent).argsort()]
             sign = splines.trend(fitted, left / len(x))
         return gain if bends[parent] else 0.0, Term(parent, child, bends, sign)
 
@@ -134,7 +138,7 @@ class Additive(DegenerateGaussian):
             parts = [p[bool(len(p) and embedded.levels[embedded.owners[p[0]]]) :] for p in parts]
             if len(parts[0]) and len(parts[1]):
                 at, straight = np.concatenate(parts), sign != 0 and not bends[parent]
-                sizes = len(parts[0]), len(parts[1]), len(sample.rows)
+                sizes = len(parts[0]), len(parts[1]), sample._size
                 size = dependence.linear(covariances[np.ix_(at, at)], *sizes, signed=straight)
                 found[i] = size if straight else size * (sign or 1)
         return found

@@ -20,6 +20,7 @@ from bnvar._networks.family import Family, usual_family
 from bnvar._networks.network import BayesianNetwork
 from bnvar._networks.orienting import covering_dag
 from bnvar._stats import dependence
+from bnvar._stats.weighted import times_roots
 
 MODELS: list[Model] = []
 """One of each. A table's usual model, which has the score "bic", comes before its others."""
@@ -67,7 +68,7 @@ class Model:
         `alpha` is the level of a search's tests. Without one, only a test's statistic has meaning.
         """
         code = methods.LIKELIHOOD if name == "likelihood" else self.scores.get(name) or self.tests[name]
-        size, levels = len(sample.rows), sample.table.columns.levels[sample.order]
+        size, levels = sample._size, sample.table.columns.levels[sample.order]
         cost, critical = penalty * parameter_cost(code, size), self.critical_values(code, alpha, sample)
         method = Method(code, size, float(prior), float(penalty), cost, critical)
         criterion = Criterion.of(*self.kernel(sample, method), size, levels, sample.stop)
@@ -87,7 +88,7 @@ class Model:
         columns, units = sample.table.columns, self._units(sample)
         logs = np.zeros(len(columns))
         logs[columns.continuous] = np.log(np.where(units > 0, units, 1))
-        return self.criterion(sample, score, prior, penalty), len(sample.rows) * logs[sample.order]
+        return self.criterion(sample, score, prior, penalty), sample._size * logs[sample.order]
 
     def _units(self, sample: Sample) -> np.ndarray:
         return sample.table.reach
@@ -128,13 +129,15 @@ class Model:
             kept = slice(None) if missing is None else ~missing[:, nodes].any(axis=1)
             if len(rows := sample.rows[kept]) <= len(nodes):
                 continue
+            size, weights = table.worth(rows)
             if columns.continuous[nodes].any():
                 blocks = [_embedded(table, rows, node) for node in nodes]
-                x, sizes = np.hstack(blocks), (blocks[0].shape[1], blocks[1].shape[1], len(rows))
-                x -= x.mean(axis=0)
+                x, sizes = np.hstack(blocks), (blocks[0].shape[1], blocks[1].shape[1], size)
+                x = times_roots(x - np.average(x, axis=0, weights=weights), weights)
                 found[i] = dependence.linear(x.T @ x, *sizes, signed=columns.continuous[nodes[:2]].all())
             else:
-                found[i] = dependence.counted(codes[columns.place[nodes]][:, kept], columns.levels[nodes])
+                own = codes[columns.place[nodes]][:, kept]
+                found[i] = dependence.counted(own, columns.levels[nodes], weights)
         return found
 
 

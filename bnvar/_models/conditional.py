@@ -26,8 +26,8 @@ class ConditionalGaussian(Model):
 
     def kernel(self, sample: Sample, method: Method) -> Kernel:
         complete = sample._imputed()
-        table, rows = complete.table, complete.rows
-        state = mixed.state_for(method, table.codes, table.scaled, table.columns.levels, sample.order, rows)
+        table, rows = complete.table, (complete.rows, complete._weights)
+        state = mixed.state_for(method, table.codes, table.scaled, table.columns.levels, sample.order, *rows)
         if method.code != G2:
             return mixed.scan, state
         searching = len(method.critical) > 1 and design_effects(table) is None  # only a search has a level

@@ -10,8 +10,9 @@ from bnvar._data.discounts import design_effects
 from bnvar._data.table import Table, remembered
 from bnvar._models import donors, embedding
 from bnvar._models.additive import MOST_COLUMNS
+from bnvar._stats.weighted import times_roots
 
-_CELLS = 2_000_000  # enough to see any curve that matters
+_CELLS, _CASES = 2_000_000, 20_000  # enough to see any curve that matters
 _BENDS = 3  # a finer shape has a part in these too
 _FALSE_ALARMS = 0.01  # over all pairs
 _LEAST_SHARE = 0.005  # of the variance
@@ -24,11 +25,13 @@ def shows_curves(table: Table) -> bool:
     if columns.kind == "discrete" or len(columns) > MOST_COLUMNS or columns.levels.sum() > _limits.COLUMNS:
         return False
     width = int(np.maximum(columns.levels, 1).sum())
-    part = table.take(np.arange(0, len(table), -(-len(table) // max(_CELLS // width, 2000))))
+    most = max(_CELLS // width, 2000)
+    part = table.unweighted(min(most, _CASES)) if table.tallied else table
+    part = part.take(np.arange(0, len(part), -(-len(part) // most)))
     embedded, rows = embedding.curved(donors.at_random(part) if part.has_missing else part), len(part)
     owners, seen = embedded.owners, ~part.missing()[:, embedded.owners]
-    x = (embedded.x - embedded.x.mean(axis=0)) * seen
-    x /= x.std(axis=0).clip(1e-150)
+    x = times_roots((embedded.x - np.average(embedded.x, axis=0, weights=part.weights)) * seen, part.weights)
+    x /= np.sqrt((x**2).mean(axis=0)).clip(1e-150)
     smooth = width + np.flatnonzero(
         np.arange(len(owners) - width) - owners[width:].searchsorted(owners[width:]) < _BENDS
     )

@@ -47,12 +47,13 @@ class DegenerateGaussian(Model):
 
     def _covariances(self, sample: Sample) -> tuple[np.ndarray, Embedding]:
         complete = sample._imputed(self)
-        rows, embedded = complete.rows, self.embedded(complete.table)
-        covariances = centred_products(embedded.x, rows) / len(rows)
+        rows, size, weights = complete.rows, complete._size, complete._weights
+        embedded = self.embedded(complete.table)
+        covariances = centred_products(embedded.x, rows, weights) / size
         if embedded.levels.any():
             plain = slice(embedded.widths.sum())
-            shares = np.bincount(rows, minlength=len(embedded.x)) @ embedded.x[:, plain] / len(rows)
-            among = without_coincidences(covariances[plain, plain], shares, embedded.levels, len(rows))
+            shares = np.bincount(rows, weights, len(embedded.x)) @ embedded.x[:, plain] / size
+            among = without_coincidences(covariances[plain, plain], shares, embedded.levels, size)
             covariances[plain, plain] = among
         if sample.table.columns.design.polychoric:
             covariances = latent_covariances(covariances, sample.table, sample.rows, sample.stop)

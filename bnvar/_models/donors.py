@@ -61,7 +61,7 @@ def completions(table: Table, stop: np.ndarray) -> list[Table]:
     donors = {i: _donors(table, i, np.flatnonzero(~missing[:, i])) for i in incomplete}
     for turn in range(3 + int(12 * missing.mean(axis=0).max()) + _KEPT):
         if turn < 2 or turn % 2:  # the network soon changes little
-            fits = list(_fits(embedded, table.columns.canonical, stop))
+            fits = list(_fits(embedded, table, stop))
             involved = [np.bincount(embedded.owners, fit.weights.any(axis=1)) > 0 for fit in fits]
         current = current.changed(codes=current.codes.copy(), values=current.values.copy())
         for i, (rows, logs) in donors.items():
@@ -88,10 +88,10 @@ def _donors(table: Table, i: int, seen: np.ndarray) -> tuple[np.ndarray, np.ndar
     return seen[first[chosen]], np.log(np.gradient(values[chosen]))[None]
 
 
-def _fits(embedded: Embedding, order: np.ndarray, stop: np.ndarray) -> Iterator[_Fit]:
-    rows, n = len(embedded.x), len(order)
-    means = embedded.x.mean(axis=0)
-    covariances = np.cov(embedded.x.T, bias=True)
+def _fits(embedded: Embedding, table: Table, stop: np.ndarray) -> Iterator[_Fit]:
+    rows, order, n = table.worth()[0], table.columns.canonical, len(table.columns)
+    means = np.average(embedded.x, axis=0, weights=table.weights)
+    covariances = np.cov(embedded.x.T, bias=True, aweights=table.weights)
     method = Method(DG, rows, 1.0, _PENALTY, _PENALTY * parameter_cost(DG, rows), np.zeros(1))
     state = blocks.state_for(method, covariances, embedded.levels, order, embedded.bends, None)
     state.rough[0] = True

@@ -14,6 +14,7 @@ from bnvar._data.ranks import normal_scores
 from bnvar._data.table import Columns, Table, remembered
 from bnvar._errors import DataError, Option
 from bnvar._stats import splines
+from bnvar._stats.weighted import moments, times_roots
 
 REMEDY = "Use ", Option("score", "bic"), ", or merge levels."
 _MOST_BENDS, _EASY_WIDTH, _EASY_CELLS = 10, 2_000, 50_000_000
@@ -62,7 +63,7 @@ def straight(table: Table) -> Embedding:
 def most_bends(table: Table) -> int:
     """More rows show finer shapes. A very large table has fewer, for the sake of time and memory."""
     room = min(_EASY_WIDTH, _EASY_CELLS // len(table)) // len(table.columns) - 1
-    return max(min(round(len(table) ** 0.25), _MOST_BENDS, room), 1)
+    return max(min(round(table.worth()[0] ** 0.25), _MOST_BENDS, room), 1)
 
 
 @remembered
@@ -73,13 +74,17 @@ def curved(table: Table) -> Embedding:
     for i, values in zip(np.flatnonzero(columns.continuous).tolist(), table.values.T.copy(), strict=True):
         order = values.argsort()
         ascending, ranks[order] = values[order], np.arange(len(order))
-        if (last := known.get(i)) is None or not np.array_equal(last[0], ascending):
+        last = known.get(i)
+        if table.weights is not None:
+            last = ascending, _bends(ascending, most, table.weights[order])
+        elif last is None or not np.array_equal(last[0], ascending):
             last = known[i] = ascending, _bends(ascending, most)
         own = last[1].take(ranks, axis=0)
         # Polychoric correlations are those of the variable behind an item, and bends would be its answers'.
         if columns.design.polychoric and np.count_nonzero(np.diff(ascending)) < MOST_LEVELS:
-            shares = ((own[:, :2].T @ plain) ** 2).sum(axis=0) / (
-                len(table) ** 2 * plain.var(axis=0) + 1e-300
+            products = times_roots(own[:, :2], table.weights).T @ times_roots(plain, table.weights)
+            shares = ((products / len(table)) ** 2).sum(axis=0) / (
+                moments(plain, table.weights)[1] ** 2 + 1e-300
             )
             own = own if shares.max() > _BENT_ITEM else own[:, :0]
         found.append(own)
@@ -87,12 +92,14 @@ def curved(table: Table) -> Embedding:
     return Embedding(np.hstack(found), columns.levels, counts)
 
 
-def _bends(ascending: np.ndarray, most: int) -> np.ndarray:
+def _bends(ascending: np.ndarray, most: int, weights: np.ndarray | None = None) -> np.ndarray:
     """Row × bend: uncorrelated on these values, with each other and with the values themselves."""
-    own = splines.bends(normal_scores(ascending), most)[:, : max(np.count_nonzero(np.diff(ascending)) - 1, 0)]
+    own = splines.bends(normal_scores(ascending, weights), most)
+    own = own[:, : max(np.count_nonzero(np.diff(ascending)) - 1, 0)]
     moved = ascending / 2 - ascending[len(ascending) // 2] / 2
-    basis, triangle = np.linalg.qr(
-        np.column_stack([np.ones(len(own)), moved / (np.abs(moved).max() or 1), own])
-    )
+    # A row that a resample lacks has the weight 0, and its bends count nowhere.
+    roots = times_roots(np.ones((len(own), 1)), weights).clip(1e-12)
+    terms = np.column_stack([np.ones(len(own)), moved / (np.abs(moved).max() or 1), own])
+    basis, triangle = np.linalg.qr(terms * roots)
     new = np.cumprod(np.abs(triangle.diagonal()[2:]) > 1e-6, dtype=bool)
-    return np.ascontiguousarray(basis[:, 2:][:, new]) * np.sqrt(len(own))
+    return np.ascontiguousarray(basis[:, 2:][:, new]) * np.sqrt(len(own)) / roots

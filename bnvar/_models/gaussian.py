@@ -13,12 +13,14 @@ from scipy import special
 
 from bnvar._kernels.contract import Criterion
 from bnvar._kernels.criteria import gaussian
+from bnvar._kernels.criteria.correlations import centred_products
 from bnvar._kernels.criteria.discounted import Discounted
 from bnvar._kernels.criteria.methods import AIC, BGE, BIC, DG, FISHER_Z, Method, T
 from bnvar._kernels.searches.stepwise import regressions
 from bnvar._models.base import Kernel, Model, parameter_cost
 from bnvar._models.sample import Sample
 from bnvar._stats.dependence import partial_correlations
+from bnvar._stats.weighted import moments
 
 
 class LinearGaussian(Model):
@@ -36,7 +38,7 @@ class LinearGaussian(Model):
     def order_criterion(self, sample: Sample, score: str, prior: float, penalty: float) -> Any:
         if self.scores[score] == BGE:
             return self.criterion(sample, score, prior, penalty)
-        rows, effects = len(sample.rows), sample._design_effects()
+        rows, effects = sample._size, sample._design_effects()
         cost = penalty * parameter_cost(self.scores[score], rows)
         r = sample._correlations()[np.ix_(sample.order, sample.order)]
         return regressions(r, rows, sample.stop, cost if effects is None else cost * effects)
@@ -49,16 +51,16 @@ class LinearGaussian(Model):
             return criterion, units
         complete = sample._imputed()
         values = complete.table.values[complete.rows]
-        values -= values.mean(axis=0)
+        products = centred_products(values, np.arange(len(values)), complete._weights)
         plain = criterion.state.inner if isinstance(criterion.state, Discounted) else criterion
-        plain.state.matrix[:] = values.T @ values + prior / (prior + 1) * np.eye(len(units))
+        plain.state.matrix[:] = products + prior / (prior + 1) * np.eye(len(units))
         return criterion, np.zeros(len(units))
 
     def _units(self, sample: Sample) -> np.ndarray:
-        return sample.table.reach * np.nanstd(sample.table.scaled[sample.rows], axis=0)
+        return sample.table.reach * moments(sample.table.scaled[sample.rows], sample._weights)[1]
 
     def critical_values(self, code: int, alpha: float | None, sample: Sample) -> np.ndarray:
-        return _critical(code, alpha or 0.05, len(sample.rows), len(sample.order))
+        return _critical(code, alpha or 0.05, sample._size, len(sample.order))
 
     def pvalue(self, test: str, statistic: float, df: float) -> float:
         return 2 * (special.stdtr(df, -abs(statistic)) if test == "t" else special.ndtr(-abs(statistic)))

@@ -41,8 +41,8 @@ def imputed(sample: Sample, random: np.random.Generator, hasty: bool = False) ->
     table, rows, stop = sample.table, sample.rows, sample.stop
     start = _after(1, table, stop) if hasty else _start(table, stop)
     part, missing = start.table.take(rows), start.missing.take(rows, axis=1)
-    refill(start.net, missing, random, part.codes, part.values)
-    refill(_learned(part, start.cap, stop), missing, random, part.codes, part.values)
+    refill(start.net, missing, random, part.codes, part.values, part.worth()[1])
+    refill(_learned(part, start.cap, stop), missing, random, part.codes, part.values, part.worth()[1])
     known = table.values[rows]
     values = np.where(np.isnan(known), part.values * start.spreads + start.means, known)
     return part.changed(columns=table.columns, values=values, effects=design_effects(table))
@@ -78,7 +78,7 @@ def _after(rounds: int, table: Table, stop: np.ndarray) -> _Start:
     cap = min(max(len(table) // 20, 1), 10, len(columns))
     for _ in range(rounds):
         net = _learned(current, cap, stop)
-        refill(net, missing, random, current.codes, current.values)
+        refill(net, missing, random, current.codes, current.values, current.worth()[1])
     return _Start(current, missing, cap, net, means, spreads)
 
 

@@ -5,11 +5,17 @@ from __future__ import annotations
 import functools
 from typing import ClassVar
 
+import numpy as np
+
 from bnvar._data.table import Columns
 from bnvar._kernels.criteria import bitsets, cellwise, g2, packing, rowwise
 from bnvar._kernels.criteria.methods import AIC, BDEU, BDS, BIC, G2, G2_ADF, K2, X2, X2_ADF, Method
 from bnvar._models.base import Kernel, Model
 from bnvar._models.sample import Sample
+from bnvar._stats.weighted import systematic
+
+_REPEATS = 2  # of a row of mean sampling weight. Rounding then adds at most 4% to the variance of a count
+_MOST_REPEATS = 200
 
 
 class Multinomial(Model):
@@ -19,17 +25,29 @@ class Multinomial(Model):
 
     def kernel(self, sample: Sample, method: Method) -> Kernel:
         complete = sample._imputed()
-        table, order, rows = complete.table, complete.order, complete.rows
+        table, order = complete.table, complete.order
         levels = table.columns.levels[order]
-        if not _packs_well(table.columns):
-            return rowwise.scan, rowwise.state_for(method, levels, order, table.codes.take(rows, axis=1))
+        rounding = (method.code <= AIC or method.code == G2) and not sample._exact
+        if not _packs_well(table.columns) or (rows := _repeated(complete, rounding)) is None:
+            codes = table.codes.take(complete.rows, axis=1)
+            return rowwise.scan, rowwise.state_for(method, levels, order, codes, complete._weights)
         packed = packing.pack(table.rows_as_bits, table.sort_keys, rows)
-        state = bitsets.state_for(method, levels, table.columns.first_level[order], *packed)
+        state = bitsets.state_for(method, levels, table.columns.first_level[order], *packed, len(rows))
         if method.code <= AIC:
             return bitsets.scan, state
         if method.code == G2:
             return g2.scan, g2.state_for(state, table.codes, order, rows)
         return cellwise.score if method.code < G2 else cellwise.test, cellwise.state_for(state)
+
+
+def _repeated(sample: Sample, rounding: bool) -> np.ndarray | None:
+    """The rows, each as often as its weight says, if that is quicker than to add up the weights."""
+    table, rows, weights = sample.table, sample.rows, sample._weights
+    if weights is None:
+        return rows
+    if table.tallied:
+        return rows.repeat(weights.astype(int)) if sample._size <= _MOST_REPEATS * len(rows) else None
+    return rows[systematic(weights, _REPEATS * len(rows), sample.random.random())] if rounding else None
 
 
 @functools.lru_cache(maxsize=8)

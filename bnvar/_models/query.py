@@ -66,7 +66,7 @@ class Query:
         families = [model.fit_family(part, new[v], [new[u] for u in parents[v]], _PRIOR_ROWS) for v in new]
         known = {new[v]: x for v, x in self.evidence.items() if v in new}
         found = answer(BayesianNetwork(part.columns, families), 0, known)
-        return self.scale.answer(part.values[:, 0], *found) if self.scale else found
+        return self.scale.answer(part.values[:, 0], part.weights, *found) if self.scale else found
 
     def _requisite(self, parents: dict[int, set[int]]) -> dict[int, set[int]]:
         """The families that unknown nodes link to the target. The evidence cuts off the others, whose

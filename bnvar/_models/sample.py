@@ -25,12 +25,17 @@ class Sample:
     random: np.random.Generator
     stop: np.ndarray = field(default_factory=lambda: np.zeros(1, bool))  # compiled searches poll it
     _hasty: bool = field(default=False, init=False)  # in imputing
+    _exact: bool = field(default=False, init=False)  # or else sampling weights may be rounded, for speed
     _covariances: dict[Any, Any] = field(default_factory=dict, init=False)  # by model
+
+    def __post_init__(self) -> None:
+        self._size, self._weights = self.table.worth(self.rows)
 
     @classmethod
     def _of_all_rows(cls, table: Table, stop: np.ndarray | None = None) -> Self:
         stop = np.zeros(1, bool) if stop is None else stop
-        return cls(table, np.arange(len(table)), table.columns.canonical, np.random.default_rng(0), stop)
+        rows = np.arange(len(table)) if table.weights is None else np.flatnonzero(table.weights)
+        return cls(table, rows, table.columns.canonical, np.random.default_rng(0), stop)
 
     def _imputed(self, model: Imputer | None = None) -> Sample:
         """Without missing values: from one of the model's own completions of the table, if it makes any."""
@@ -48,7 +53,7 @@ class Sample:
     def _correlations(self) -> np.ndarray:
         """Of a continuous table, in its own order. A column that is constant here has a row of zeros."""
         table = self.table
-        direct = not table.has_missing or table.columns.design.polychoric or suits_em(table, len(self.rows))
+        direct = not table.has_missing or table.columns.design.polychoric or suits_em(table, self.rows)
         source = self if direct else self._imputed()
         return correlations_of(source.table, source.rows, self.stop)
 

@@ -13,8 +13,10 @@ from scipy import special
 from bnvar._data.table import Table
 from bnvar._networks.curve import Curve
 from bnvar._networks.family import Linear, regression
+from bnvar._stats.weighted import in_order, part
 
 _ROWS_ALIKE, _MOST_GROUPS = 100, 12
+_MORE_QUANTILES = 1000  # than rows, where each stands for many cases
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,16 +34,18 @@ class AdditiveFamily(Linear):
         family = super().fit(table, node, parents, prior, curves)
         means = Linear.law(family, table)[0]
         groups = min(max(len(table) // _ROWS_ALIKE, 1), _MOST_GROUPS)
-        cuts = np.unique(np.quantile(means, np.arange(1, groups + 1) / groups, method="lower"))[:-1]
+        steps = np.arange(1, groups + 1) / groups
+        cuts = np.unique(np.quantile(in_order(means, table.weights), steps, method="lower"))[:-1]
         group, residuals = cuts.searchsorted(means), table.cells(node) - means
-        steps = (np.arange(len(table)) + 0.5) / len(table)
-        errors = [np.sort(residuals[group == g]) for g in range(len(cuts) + 1)]
-        return replace(family, cuts=cuts, errors=np.array([e[(steps * len(e)).astype(int)] for e in errors]))
+        alike, size = (group == g for g in range(len(cuts) + 1)), len(table) + _MORE_QUANTILES * table.tallied
+        errors = [in_order(residuals[rows], part(table.weights, rows), size) for rows in alike]
+        return replace(family, cuts=cuts, errors=np.array(errors))
 
     def _estimate(self, table: Table, prior: float) -> np.ndarray:
         measured, indicators = self._measured(table), self._indicators()
         regressors = measured, indicators[self.configurations(table)]
-        fitted, k = regression(np.column_stack([*regressors, table.cells(self.node)])), measured.shape[1]
+        values, k = np.column_stack([*regressors, table.cells(self.node)]), measured.shape[1]
+        fitted = regression(values, table.weights)
         found = np.tile(np.r_[fitted[: k + 1], fitted[-1]], (self.size, 1))
         found[:, 0] += indicators @ fitted[k + 1 : -1]
         return found

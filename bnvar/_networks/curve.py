@@ -24,7 +24,7 @@ class Curve:
     @classmethod
     def of(cls, table: Table, node: int, taken: int, most: int) -> Curve:
         values, rows = np.unique(table.cells(node), return_index=True)
-        return cls(node, taken, most, values, normal_scores(table.cells(node))[rows])
+        return cls(node, taken, most, values, normal_scores(table.cells(node), table.weights)[rows])
 
     def bends(self, table: Table) -> np.ndarray:
         return self.at(table.cells(self.node))

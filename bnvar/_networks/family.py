@@ -16,6 +16,7 @@ from bnvar._data.table import Columns, Table
 from bnvar._errors import DataError, Option
 from bnvar._kernels.forward import SPARE, draw_levels, draw_values
 from bnvar._networks.curve import Curve
+from bnvar._stats.weighted import moments, part, times_roots
 
 _NEVER = -1e6  # the log-odds of a level that no row has
 _COMMONEST = 20  # levels, whose residuals stand for all
@@ -112,7 +113,7 @@ class Categorical(Family):
     def _estimate(self, table: Table, prior: float) -> np.ndarray:
         levels = self.columns.levels[self.node]
         cells = self.configurations(table) * levels + table.cells(self.node)
-        counts = np.bincount(cells, minlength=self.size * levels).reshape(-1, levels)
+        counts = np.bincount(cells, table.worth()[1], self.size * levels).reshape(-1, levels)
         seen = counts.any(axis=1, keepdims=True)
         smoothed = np.where(seen, counts, counts.sum(axis=0)) + prior / counts.size
         return smoothed / smoothed.sum(axis=1, keepdims=True)
@@ -140,12 +141,12 @@ class Linear(Family):
 
     def _estimate(self, table: Table, prior: float) -> np.ndarray:
         values = table.values[:, self.columns.place[[*self.continuous, self.node]]]
-        fitted, state = np.tile(regression(values), (self.size, 1)), self.configurations(table)
+        fitted, state = np.tile(regression(values, table.weights), (self.size, 1)), self.configurations(table)
         order = state.argsort(kind="stable")
         seen, starts = np.unique(state[order], return_index=True)
         for configuration, rows in zip(seen, np.split(order, starts[1:]), strict=True):
-            if len(rows) > values.shape[1]:
-                fitted[configuration] = regression(values[rows])
+            if table.worth(rows)[0] > values.shape[1]:
+                fitted[configuration] = regression(values[rows], part(table.weights, rows))
         return fitted
 
     def law(self, table: Table) -> np.ndarray:
@@ -180,7 +181,8 @@ class Logistic(Family):
         fitted[:, np.setdiff1d(np.arange(levels), seen), 0] = _NEVER
         if len(seen) > 1:
             model = LogisticRegression(C=100, solver="newton-cg")
-            model.fit(np.hstack([(measured - means) / scales, dummies[self.configurations(table)]]), own)
+            regressors = np.hstack([(measured - means) / scales, dummies[self.configurations(table)]])
+            model.fit(regressors, own, table.worth()[1])
             slopes = model.coef_[:, :k] / scales
             moved = seen[-len(model.coef_) :]  # of two levels, the second
             fitted[:, moved, 0] = model.intercept_ - slopes @ means + dummies @ model.coef_[:, k:].T
@@ -208,12 +210,12 @@ def _one_hot(codes: np.ndarray, levels: int) -> np.ndarray:
     return codes[:, None] == np.arange(levels)
 
 
-def regression(values: np.ndarray) -> np.ndarray:
+def regression(values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """Of the last column on the others: intercept, coefficients, standard deviation."""
-    means, scales = values.mean(axis=0), values.std(axis=0)
+    means, scales = moments(values, weights)
     scales[scales == 0] = 1
-    standard = (values - means) / scales
-    weights = np.linalg.lstsq(standard[:, :-1], standard[:, -1])[0]
-    spread = (standard[:, -1] - standard[:, :-1] @ weights).std() * scales[-1]
-    weights *= scales[-1] / scales[:-1]
-    return np.array([means[-1] - means[:-1] @ weights, *weights, spread])
+    standard = times_roots((values - means) / scales, weights)
+    slopes = np.linalg.lstsq(standard[:, :-1], standard[:, -1])[0]
+    spread = np.sqrt(((standard[:, -1] - standard[:, :-1] @ slopes) ** 2).mean()) * scales[-1]
+    slopes *= scales[-1] / scales[:-1]
+    return np.array([means[-1] - means[:-1] @ slopes, *slopes, spread])

@@ -20,10 +20,10 @@ _STRAIGHTER = 1.15  # the ratio of squared correlations
 
 def misfits(table: Table, network: BayesianNetwork) -> list[str]:
     """They are refused, unless the user has ruled ranks out. Then this is a warning."""
-    columns, rows = table.columns, slice(None, None, -(-len(table) // _ROWS))
-    if not columns.continuous.any():
+    if not (columns := table.columns).continuous.any():
         return []
-    values = _standard(table.values[rows])
+    values = table.unweighted(_ROWS).values
+    values = _standard(values[:: -(-len(values) // _ROWS)])
     if skewed := _bent_by_skew(values, network):
         said = (
             f"Strongly skewed: {listing(skewed)}. That bends the relations between columns, so more trusted "

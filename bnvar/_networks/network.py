@@ -41,6 +41,25 @@ class BayesianNetwork:
         self.overwrite(table, uniform, random.standard_normal(table.values.shape[::-1]))
         return table
 
+    def tally(self, size: int, random: np.random.Generator) -> Table:
+        """So many cases of a discrete network, as frequencies. Each node splits the rows so far."""
+        table = Table.blank(self.columns, 1).changed(weights=np.array([size]))
+        for family in self._parents_first:
+            assert table.weights is not None
+            counts = random.multinomial(table.weights, family.law(table).T)
+            rows, levels = counts.nonzero()
+            table = table.take(rows).changed(weights=counts[rows, levels])
+            table.cells(family.node)[:] = levels
+        return table
+
+    @cached_property
+    def _parents_first(self) -> list[Family]:
+        """In an order that does not depend on that of the columns."""
+        place = self.columns.canonical.argsort().tolist()
+        return [
+            self.families[v] for v in nx.lexicographical_topological_sort(self.graph(), place.__getitem__)
+        ]
+
     def overwrite(
         self, table: Table, uniform: np.ndarray, normal: np.ndarray, but: Set[Hashable] = frozenset()
     ) -> None:

@@ -64,11 +64,12 @@ def query(
     wanted = max(len(learned), 200) if resamples is None else resamples
     total = replicate_count(wanted, "resamples", FEWEST_RESAMPLES)
     asked = Query.of(table, target, {} if evidence is None else evidence)
-    if table.columns.design.spent and not residuals:
+    if not residuals and not table.columns.design.residuals.isdisjoint([target, *(evidence or ())]):
         raise ValueError(
             "With adjust=, each column is a residual: how far a case lies from what its covariates "
-            "predict. If the evidence and the answer are meant so, pass residuals=True. To ask in the "
-            "table's own values, learn with the covariates as nodes."
+            "predict. So is an ordinal column once a cycle is taken out. If the evidence and the answer are "
+            "meant so, pass residuals=True. To ask in the table's own values, learn with the covariates as "
+            "nodes."
         )
     model = learner_of(self._contents)._model(table.columns)
     drawn = bootstrapped(table, total, self._contents.seed or 0, "Query", progress)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from bnvar._data.clusters import Clusters
 from bnvar._data.table import Table
 from bnvar._errors import listing
 from bnvar._graphs import UNDIRECTED, Graph
@@ -19,7 +20,7 @@ from bnvar._networks.scales import Scale
 from bnvar._results.reported import Result, learner_of, required_table
 from bnvar._weights.weighting import Weighting
 
-_GRID, _KNOTS = 120, 13
+_GRID, _KNOTS, _MOST_CASES = 120, 13, 100_000
 
 
 class Axis(NamedTuple):
@@ -46,6 +47,8 @@ def relation_of(
 ) -> Relation:
     """With `turn`, y is the child: by the arrow, or else by the way that a curve fits better."""
     table = required_table(result._contents, data)
+    if table.columns.design.made_up:
+        raise ValueError("A matrix of correlations holds no cases, so there are none to draw.")
     labels, learner = table.columns.labels, learner_of(result._contents)
     if unknown := [node for node in (u, v) if not isinstance(node, Hashable) or node not in labels]:
         raise ValueError(f"There is no node {listing(unknown)}. The nodes are {listing(labels, most=12)}.")
@@ -66,6 +69,9 @@ def relation_of(
     if len(rows) < 3:
         raise ValueError(f"{u!r} and {v!r} are known together in only {len(rows)} rows, too few to draw.")
     part = complete.take(rows)
+    if part.weights is not None and not part.tallied:  # a row that is shown several times is one case
+        part = part.changed(clusters=part.clusters or Clusters(np.arange(len(part))))
+    part = part.unweighted(_MOST_CASES)
     across = _axis(table, x, part.cells(x))
     if not table.columns.continuous[y]:
         return Relation(across, _axis(table, y, part.cells(y)))

@@ -178,7 +178,7 @@ def centrality_stability(
         raise ValueError("This learns the network again, but the result holds no learner. Pass learner=.")
     table = required_table(self._contents, data)
     edges, weights = weighed(self, threshold, table)
-    if len(table) < 20 or len(table.columns) < 3:
+    if table.cases < 20 or len(table.columns) < 3:
         raise DataError("The stability of centrality needs at least 20 rows and 3 columns.")
     job = Dropping(chosen, chosen._prepare(table.columns), self._contents.seed or 0)
     parts = np.array(finish(runner.run(job, table, total, "Subsamples"), progress))

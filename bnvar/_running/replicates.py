@@ -52,10 +52,10 @@ class SurrogateEnsembles(Job):
 
     def task(self, origin: Surrogate, b: int, stop: np.ndarray) -> list[Graph]:
         random = generator(self.seed, b, _SURROGATE)
-        drawn = self.resampling.origin(Source(origin.draw(len(origin.table), random)))
-        seed = int(random.integers(2**31))
+        drawn = self.resampling.origin(Source(origin.draw(origin.size, random)))
+        seed, size = int(random.integers(2**31)), max(self.sample_size * origin.size // origin.table.cases, 2)
         return [
-            self.learner._learn(self.resampling.draw(drawn, self.sample_size, seed, i, stop), self.knowledge)
+            self.learner._learn(self.resampling.draw(drawn, size, seed, i, stop), self.knowledge)
             for i in range(self.replicates)
             if not stop[0]
         ]

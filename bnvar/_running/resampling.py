@@ -15,7 +15,7 @@ from numpy.random import Generator
 
 from bnvar import _limits
 from bnvar._checks import choice, whole
-from bnvar._data.table import Table
+from bnvar._data.table import Rows, Table
 from bnvar._errors import Message, Option
 from bnvar._networks.network import BayesianNetwork
 from bnvar._running.source import Source
@@ -25,7 +25,6 @@ from bnvar.learners._resample import Resample
 _SIZE, _PARAMETRIC = Option("sample_size", bare=True), Option("resampling", "parametric")
 
 Origin = Table | BayesianNetwork | Surrogate
-_Rows = tuple[Table, np.ndarray]
 
 
 def generator(seed: int, *path: int) -> Generator:
@@ -56,6 +55,8 @@ class Resampling(ABC):
                 raise ValueError(Message(said, Option("sample_size"), "."))
             asked = self.default_size(rows)
         limit = min(_limits.ROWS, _limits.CELLS // len(source.columns))
+        if source.table and source.table.tallied and (source.tallies or not self.simulates):
+            limit = _limits.CASES
         size = whole("sample_size", asked, least=2, most=limit)
         if rows is not None and (largest := self.largest_size(rows)) is not None and size > largest:
             most = "" if largest == rows else f"{largest:,} of "
@@ -82,12 +83,13 @@ class Resampling(ABC):
         return Resample(table, rows, order, random, np.zeros(1, bool) if stop is None else stop)
 
     @abstractmethod
-    def _rows(self, origin: Any, size: int, random: Generator, seed: int, b: int) -> _Rows: ...
+    def _rows(self, origin: Any, size: int, random: Generator, seed: int, b: int) -> Rows: ...
 
     def checksum(self, source: Source, size: int, seed: int) -> str:
         """Of the first draw. It changes if NumPy changes its algorithms."""
         first = self.draw(source.require_table(), size, seed, 0)
-        return _checksum(first.rows, source.columns.canonical.argsort()[first.order])
+        drawn = first._weights if first._weights is not None and first.table.tallied else first.rows
+        return _checksum(drawn, source.columns.canonical.argsort()[first.order])
 
 
 def _checksum(*drawn: np.ndarray) -> str:
@@ -112,8 +114,8 @@ class Nonparametric(Resampling):
         for caution in self.cautions(size, rows):
             raise ValueError(caution)
 
-    def _rows(self, origin: Table, size: int, random: Generator, seed: int, b: int) -> _Rows:
-        return origin, origin.draw(size, random, replace=True)
+    def _rows(self, origin: Table, size: int, random: Generator, seed: int, b: int) -> Rows:
+        return origin.draw(size, random, replace=True)
 
 
 class Parametric(Resampling):
@@ -124,7 +126,7 @@ class Parametric(Resampling):
     def origin(self, source: Source) -> BayesianNetwork | Surrogate:
         return source.model or source.surrogate
 
-    def _rows(self, origin: Any, size: int, random: Generator, seed: int, b: int) -> _Rows:
+    def _rows(self, origin: Any, size: int, random: Generator, seed: int, b: int) -> Rows:
         table = origin.draw(size, random)
         return table, np.arange(len(table))
 
@@ -151,8 +153,8 @@ class Subsample(Resampling):
         said = f"A subsample of all {rows:,} rows is the table itself, so only ties vary. Lower "
         return [Message(said, _SIZE, ".")]
 
-    def _rows(self, origin: Table, size: int, random: Generator, seed: int, b: int) -> _Rows:
-        return origin, origin.draw(size, random, replace=False)
+    def _rows(self, origin: Table, size: int, random: Generator, seed: int, b: int) -> Rows:
+        return origin.draw(size, random, replace=False)
 
 
 class Halves(Subsample):
@@ -163,8 +165,8 @@ class Halves(Subsample):
     def largest_size(self, rows: int) -> int:
         return rows // 2
 
-    def _rows(self, origin: Table, size: int, random: Generator, seed: int, b: int) -> _Rows:
-        return origin, origin.draw_two(size, generator(seed, b // 2, 1))[b % 2]
+    def _rows(self, origin: Table, size: int, random: Generator, seed: int, b: int) -> Rows:
+        return origin.draw_one_of_two(size, generator(seed, b // 2, 1), second=b % 2 == 1)
 
 
 RESAMPLINGS: dict[str, Resampling] = {

@@ -22,7 +22,7 @@ from bnvar._models.imputation import completed
 from bnvar._networks.network import BayesianNetwork
 from bnvar._networks.pgmpy import from_pgmpy
 from bnvar._running.runner import learn_whole
-from bnvar._running.surrogate import Surrogate
+from bnvar._running.surrogate import Surrogate, tallies
 from bnvar.learners import HillClimb, Learner
 
 
@@ -56,7 +56,12 @@ class Source:
 
     @property
     def rows(self) -> int | None:
-        return None if self.table is None else len(self.table)
+        return None if self.table is None else self.table.cases
+
+    @property
+    def tallies(self) -> bool:
+        """Whether its simulated tables come as frequencies."""
+        return self.model is None and tallies(self.require_table())
 
     def require_table(self) -> Table:
         if self.table is None:
@@ -76,7 +81,7 @@ class Source:
     def finder(self) -> Learner:
         """Of the surrogate model. It is one for all learners, so that they stay paired."""
         return HillClimb(score="additive" if self.curves else "bic")._adapted(
-            self.columns, len(self.require_table())
+            self.columns, self.require_table().cases
         )[0]
 
     @cached_property

@@ -8,16 +8,18 @@ import numpy as np
 from scipy import special
 
 from bnvar._data.clusters import intraclass_correlation
+from bnvar._data.frequencies import written_out
 from bnvar._data.table import MISSING, Table
 from bnvar._graphs import Graph
 from bnvar._models.base import Model
 from bnvar._models.imputation import completed
 from bnvar._networks.network import BayesianNetwork
+from bnvar._stats.weighted import in_order, part, systematic
 
 
 @dataclass(frozen=True, eq=False)
 class Surrogate:
-    """A network fitted to a table. Its tables have that one's missing values, clusters, lags and ties."""
+    """A network fitted to a table, whose missing values, clusters, weights, lags and ties its own have."""
 
     network: BayesianNetwork
     table: Table
@@ -37,14 +39,24 @@ class Surrogate:
             within = np.where(table.columns.continuous, within, np.sin(np.pi / 2 * within))
         return cls(network, table, complete, within)
 
+    @property
+    def size(self) -> int:
+        """The table's own; but fewer, where very many cases would have to be drawn one by one."""
+        table = self.table
+        return table.cases if not table.tallied or tallies(table) else written_out(len(table))
+
     def draw(self, size: int, random: np.random.Generator) -> Table:
         """At the table's own size each row is like the real one in its place. At another, like one drawn."""
         table, columns, design = self.table, self.network.columns, self.table.columns.design
-        if not (table.has_missing or design.ranked or table.clusters):
+        if tallies(table):
+            return self.network.tally(size, random)
+        if not (table.has_missing or design.ranked or table.clusters or table.weights is not None):
             return self.network.draw(size, random)
         rows, clusters = np.arange(size), table.clusters
-        if size != len(table) and clusters is None:
-            rows = table.draw(size, random, replace=size > len(table))
+        if table.weights is not None and table.tallied:
+            rows = systematic(table.weights, size)
+        elif size != len(table) and clusters is None:
+            rows = table.draw(size, random, replace=size > len(table))[1]
         elif size != len(table) and clusters is not None:
             rows, clusters = clusters.drawn_anew(size, random)
         # Each kind of node takes its random numbers in the canonical order, whatever the columns' own.
@@ -55,15 +67,22 @@ class Surrogate:
             noise = np.sqrt(within) * shared + np.sqrt(1 - within) * noise
         continuous = columns.continuous[columns.canonical]
         uniform = (special.ndtr(noise[~continuous]) * (2.0**32 - 1)).astype(np.uint32)
-        drawn = self.complete.take(rows).changed(clusters=clusters, effects=None)
+        weights = None if table.tallied else part(table.weights, rows)
+        drawn = self.complete.take(rows).changed(clusters=clusters, weights=weights, effects=None)
         self.network.overwrite(drawn, uniform, noise[continuous], but=design.past)
         drawn.codes[table.codes[:, rows] == MISSING] = MISSING
         real = table.values[rows]
         drawn.values[np.isnan(real)] = np.nan
         for label in design.ranked - design.past:
             place = columns.place[columns.labels.index(label)]
-            drawn.values[drawn.values[:, place].argsort(), place] = np.sort(real[:, place])  # NaN sorts last
+            ties = in_order(real[:, place], weights)
+            drawn.values[drawn.values[:, place].argsort()[: len(ties)], place] = ties  # NaN sorts last
         return drawn
+
+
+def tallies(table: Table) -> bool:
+    """Whether its surrogates are tables of frequencies too."""
+    return table.tallied and table.columns.kind == "discrete"
 
 
 def shuffled(table: Table, random: np.random.Generator) -> Table:
@@ -71,6 +90,8 @@ def shuffled(table: Table, random: np.random.Generator) -> Table:
 
     With people, each gets another's cells of that column, which keeps a person's rows as alike as they were.
     """
+    if table.tallied:  # fewer cases pay less for a parameter, so they gain more by chance
+        table = table.unweighted(written_out(len(table)))
     found = table.changed(codes=table.codes.copy(), values=table.values.copy())
     missing = table.missing() if table.has_missing else None
     for i in table.columns.canonical:

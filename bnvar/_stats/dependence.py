@@ -32,7 +32,7 @@ def partial_correlations(r: np.ndarray, u: np.ndarray, v: np.ndarray, given: np.
     return found.clip(-1, 1)
 
 
-def counted(codes: np.ndarray, levels: np.ndarray) -> float:
+def counted(codes: np.ndarray, levels: np.ndarray, weights: np.ndarray | None = None) -> float:
     """Of the first two discrete columns, from four entropies that each have Miller and Madow's correction."""
     rows, state, size = codes.shape[1], np.zeros(codes.shape[1], np.int64), 1
 
@@ -42,15 +42,15 @@ def counted(codes: np.ndarray, levels: np.ndarray) -> float:
 
     def entropy(state: np.ndarray) -> float:
         """But for a constant, times the rows."""
-        counts = np.bincount(state)
+        counts = np.bincount(state, weights)
         return np.count_nonzero(counts) / 2 - special.xlogy(counts, counts).sum()
 
     for j in range(2, len(codes)):
         state, size = joined(state, size, j)
     first, second = joined(state, size, 0), joined(state, size, 1)
     both = joined(*first, 1)
-    information = (entropy(first[0]) + entropy(second[0]) - entropy(both[0]) - entropy(state)) / rows
-    return float(from_information(information))
+    information = entropy(first[0]) + entropy(second[0]) - entropy(both[0]) - entropy(state)
+    return float(from_information(information / (rows if weights is None else weights.sum())))
 
 
 def linear(covariances: np.ndarray, k: int, m: int, rows: int, *, signed: bool) -> float:

@@ -63,7 +63,7 @@ class Dropping(Job):
     """Task b drops a share of the cases, learns again, and gives the centralities."""
 
     def task(self, origin: Table, b: int, stop: np.ndarray) -> np.ndarray:
-        size = round(len(origin) * (1 - DROPPED[b % len(DROPPED)]))
+        size = round(origin.cases * (1 - DROPPED[b % len(DROPPED)]))
         resample = Subsample().draw(origin, size, self.seed, b, stop)
         edges = Weighting(self.learner, learned_cpdags(self.learner, self.knowledge, resample)[0])
         return centralities(edges.matrix(edges.weights(resample)))

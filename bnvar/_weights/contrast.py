@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from bnvar._data.coarseness import MOST_LEVELS
 from bnvar._data.ranks import normal_scores
-from bnvar._data.table import Table
+from bnvar._data.table import Rows, Table
 from bnvar._running.job import Job
 from bnvar._running.resampling import generator
+from bnvar._stats.weighted import moments, part
 from bnvar._weights.exchanging import Exchange
 from bnvar._weights.weighting import Weighting, learned_cpdags
 from bnvar.learners._resample import Resample
@@ -24,12 +26,13 @@ class Contrast(NamedTuple):
     marks: np.ndarray  # group × pair, from u to v, or 0 for no edge
     sizes: np.ndarray  # the rows of each group
     signed: np.ndarray  # of each pair
+    effective: np.ndarray  # what the rows of each group are worth, if they have sampling weights
 
     @property
     def statistics(self) -> np.ndarray:
         """For each pair, √Σ n (z − z̄)² over the groups, where z is Fisher's transform of the weight."""
         z = np.arctanh(self.weights.clip(-0.999, 0.999))
-        return np.sqrt(self.sizes @ (z - self.sizes @ z / self.sizes.sum()) ** 2)
+        return np.sqrt(self.effective @ (z - self.effective @ z / self.effective.sum()) ** 2)
 
     @property
     def strengths(self) -> np.ndarray:
@@ -46,9 +49,8 @@ class Permutations(Job):
 
     def task(self, origin: tuple[Table, Exchange], b: int, stop: np.ndarray) -> Contrast | np.ndarray:
         (table, exchange), random = origin, generator(self.seed, b)
-        groups = exchange.shuffled(random if b else None)
-        rows = [np.flatnonzero(groups == g) for g in range(exchange.groups.max() + 1)]
-        contrast = self._contrast([Resample(table, r, table.columns.canonical, random, stop) for r in rows])
+        groups = _split(table, exchange, random if b else None)
+        contrast = self._contrast([Resample(*rows, table.columns.canonical, random, stop) for rows in groups])
         return contrast.summary if b else contrast
 
     def name(self, b: int) -> str:
@@ -64,9 +66,25 @@ class Permutations(Job):
         union = own.union()
         marks = np.zeros((len(own), len(union.codes)), np.int8)
         marks[own.owners, union.pairs.searchsorted(own.pairs)] = own.marks
-        weighting, sizes = Weighting(self.learner, union), np.array([len(group.rows) for group in groups])
+        weighting, effective = Weighting(self.learner, union), np.array([group._size for group in groups])
+        sizes = effective if groups[0].table.tallied else np.array([len(group.rows) for group in groups])
         weights = np.array([weighting.weights(group) for group in groups])
-        return Contrast(union.pairs, weights, marks, sizes, weighting.shapes(groups[0].table).signed)
+        return Contrast(
+            union.pairs, weights, marks, sizes, weighting.shapes(groups[0].table).signed, effective
+        )
+
+
+def _split(table: Table, exchange: Exchange, random: np.random.Generator | None) -> Iterator[Rows]:
+    """Each group's rows; as they are, without `random`. The cases of one row may go to several groups."""
+    groups, left = exchange.shuffled(None if table.tallied else random), table.weights
+    for g in range(exchange.groups.max() + 1):
+        if left is None or not table.tallied:
+            yield table, np.flatnonzero(groups == g)
+            continue
+        own = table.weights * (groups == g)
+        own = own if random is None else random.multivariate_hypergeometric(left, own.sum())
+        left = left - own
+        yield table.recounted(own)
 
 
 def standardised(table: Table, groups: np.ndarray) -> Table:
@@ -78,14 +96,18 @@ def standardised(table: Table, groups: np.ndarray) -> Table:
     columns, values = table.columns, table.scaled.copy()
     answers = [columns.design.answers.get(label, ()) for label in columns.named(columns.continuous)]
     levels = np.array([len(own) for own in answers], int)
+    weights = table.weights
+    if (
+        weights is not None and not table.tallied
+    ):  # or else a group's larger weights would outweigh the others'
+        weights = weights / (np.bincount(groups, weights) / np.bincount(groups))[groups]
     for g in np.unique(groups):
-        own = values[groups == g]
+        own, counts = values[groups == g], part(weights, groups == g)
         for j in np.flatnonzero(levels > MOST_LEVELS):
-            own[:, j] = normal_scores(own[:, j])
-        own -= np.nanmean(own, axis=0)
-        spread = np.nanstd(own, axis=0)
-        values[groups == g] = own / np.where(spread > 0, spread, 1)
+            own[:, j] = normal_scores(own[:, j], counts)
+        means, spread = moments(own, counts)
+        values[groups == g] = (own - means) / np.where(spread > 0, spread, 1)
     if columns.design.polychoric:
         items = (levels > 0) & (levels <= MOST_LEVELS)
         values[:, items] = table.values[:, items]
-    return table.changed(values=values)
+    return table.changed(values=values, weights=weights)

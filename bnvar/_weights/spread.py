@@ -27,7 +27,7 @@ _NEARLY_ONE = 1 - 1e-12
 def bootstrapped(
     table: Table, total: int, seed: int, label: str, progress: bool | None
 ) -> Iterator[Resample]:
-    return (Nonparametric().draw(table, len(table), seed, b) for b in counted(total, label, progress))
+    return (Nonparametric().draw(table, table.cases, seed, b) for b in counted(total, label, progress))
 
 
 def resampled_weights(

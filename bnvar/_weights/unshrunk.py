@@ -21,7 +21,7 @@ def given_all_others(table: Table, u: np.ndarray, v: np.ndarray) -> Callable[[Re
     Where the rows are too few to hold all of them fixed, it holds those near either end, as regressions of
     each column on the others find them. In a sparse network that comes to the same.
     """
-    n, rows = len(table.columns), effective_size(table, len(table))
+    n, rows = len(table.columns), effective_size(table, table.worth()[0])
     most = int(rows / _ROWS_FOR_EACH)
     parts = [[table.columns.labels.index(label) for label in c] for c in _compositions(table)]
     if n - 2 <= most:

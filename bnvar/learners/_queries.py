@@ -39,6 +39,7 @@ class Queries:
 
     def __init__(self, sample: Sample) -> None:
         self._sample, self._columns = sample, sample.table.columns
+        sample._exact = True
         refuse_compositions(self._columns.design.compositions)
         self._index = {self._columns.labels[column]: i for i, column in enumerate(sample.order)}
         self._ready: dict[Any, Any] = {}
@@ -82,7 +83,7 @@ class Queries:
         likelihood_ratio = test == "g2" and mixed and kinds == {True}
         found = Queries(few)._test(few.order.tolist(), None if likelihood_ratio else test)
         if likelihood_ratio and found.df > 0:
-            statistic = len(few.rows) * float(np.log1p(found.statistic**2 / found.df))
+            statistic = few._size * float(np.log1p(found.statistic**2 / found.df))
             return CITest("g2", statistic, 1.0, float(special.chdtrc(1, statistic)))
         return found
 

@@ -9,10 +9,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from bnvar._data.reading import require_size
 from bnvar._data.table import RESAMPLED
+from bnvar._errors import DataError, advice
 from bnvar._models.imputation import imputed
 from bnvar._models.sample import Sample
 from bnvar.learners._queries import CITest, Queries
+
+_NO_WEIGHTS = advice(
+    "A learner that is given a frame cannot take {weights}. Use a built-in one, or write a Learner that asks "
+    "for scores, tests or correlations."
+)
 
 
 @dataclass(eq=False, repr=False)
@@ -37,14 +44,21 @@ class Resample(Sample):
     def frame(self) -> pd.DataFrame:
         """The rows, with discrete columns as categoricals and ordinal ones as normal scores.
 
-        Missing values are imputed at random, from a network that is fitted to these rows.
+        Missing values are imputed at random, from a network that is fitted to these rows. A table of
+        frequencies gives a row for each case. One with sampling weights has no such frame.
 
         Returns
         -------
         DataFrame
         """
         whole = self._imputed()
-        frame = whole.table.frame(whole.rows, self.order)
+        rows = whole.rows
+        if self._weights is not None:
+            if not self.table.tallied:
+                raise DataError(_NO_WEIGHTS)
+            require_size(self._size, len(self.order))
+            rows = rows.repeat(self._weights.astype(int))
+        frame = whole.table.frame(rows, self.order)
         frame.attrs[RESAMPLED] = True
         return frame
 
@@ -117,4 +131,4 @@ class Resample(Sample):
         return self._queries.ci_test(x, y, given, test)
 
     def __repr__(self) -> str:
-        return f"<Resample of {len(self.rows):,} rows and {len(self.order):,} nodes>"
+        return f"<Resample of {self.table.take(self.rows).cases:,} rows and {len(self.order):,} nodes>"

@@ -99,7 +99,7 @@ class ScoreBased(Directed):
         arcs, columns = super()._answer(resample, knowledge), resample.table.columns
         if (model := self._model(columns)).straight:
             return arcs
-        rows = len(resample.rows)
+        rows = resample._size
         penalty = max(self._penalty(columns.kind) / 3, _MISFIT * rows / math.log(rows))
         lenient = model.order_criterion(resample, self.score, self.prior_size, penalty)
         joined, required = arcs | arcs.T, knowledge.matrices(resample.order)[1]

@@ -77,7 +77,7 @@ class _FromCorrelations(Undirected):
 
     def _weights(self, resample: Resample) -> np.ndarray:
         """The learner's own estimates, in the table's order. The diagonal and constant columns have zeros."""
-        rows = effective_size(resample.table, len(resample.rows))
+        rows = effective_size(resample.table, resample._size)
         found = _among_varying(resample, lambda r, _: self._estimate(r, rows, resample.stop))
         np.fill_diagonal(found, 0)
         return (found + found.T) / 2
@@ -86,12 +86,12 @@ class _FromCorrelations(Undirected):
         return self._weights(resample)[u, v]
 
     def search(self, resample: Resample, knowledge: Knowledge) -> np.ndarray:
-        rows, effects = effective_size(resample.table, len(resample.rows)), design_effects(resample.table)
+        rows, effects = effective_size(resample.table, resample._size), design_effects(resample.table)
 
         def edges(r: np.ndarray, block: tuple[np.ndarray, ...]) -> np.ndarray:
             weights = self._estimate(r, rows, resample.stop)
             if effects is not None and self._tests:  # to the weight that gives its own t on `rows` rows
-                shares = len(resample.rows) / effects[block] / rows
+                shares = resample._size / effects[block] / rows
                 weights = weights * np.sqrt(shares / (1 + (shares - 1) * weights**2))
             return self._edges(weights, rows)
 

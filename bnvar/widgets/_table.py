@@ -48,7 +48,7 @@ class LoadedTable:
     def labels(self) -> list[Hashable]:
         """The columns that options can name."""
         if isinstance(self.origin, Dataset):
-            return [label for label in source_labels(self.origin) if label in self.origin.frame]
+            return [label for label in source_labels(self.origin) if label in self.origin.kinds]
         return [] if self.dataset is None else list(source_labels(self.dataset))
 
     def of_kind(self, kind: str) -> list[Hashable]:

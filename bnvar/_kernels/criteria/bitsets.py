@@ -44,12 +44,19 @@ class Bitsets(NamedTuple):
 
 
 def state_for(
-    method: Method, levels: np.ndarray, first_level: np.ndarray, bits: np.ndarray, blocks: np.ndarray
+    method: Method,
+    levels: np.ndarray,
+    first_level: np.ndarray,
+    bits: np.ndarray,
+    blocks: np.ndarray,
+    rows: int,
 ) -> Bitsets:
-    room = np.empty((7, method.rows + 2), np.uint32)
-    cells = room[:2], room[2:4], np.empty((2, method.rows + 1), np.uint64), room[4], room[5], room[6]
+    """If the method counts fewer rows than there are, the likelihoods are scaled to its number."""
+    room, logs = np.empty((7, rows + 2), np.uint32), xlogx(rows)
+    cells = room[:2], room[2:4], np.empty((2, rows + 1), np.uint64), room[4], room[5], room[6]
     by_block = np.zeros(len(blocks), bool), np.empty(len(blocks) + 1, np.uint32), np.zeros(len(bits))
-    return Bitsets(method, levels, first_level, xlogx(method.rows), bits, blocks, *cells, *by_block)
+    logs = logs if rows == method.rows else logs * (method.rows / rows)
+    return Bitsets(method, levels, first_level, logs, bits, blocks, *cells, *by_block)
 
 
 @kernel

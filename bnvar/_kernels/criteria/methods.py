@@ -13,6 +13,8 @@ from bnvar._kernels.jit import helper
 from bnvar._kernels.vectors.references import by_reference
 
 LIKELIHOOD, BIC, AIC, DG, BDEU, K2, BDS, BGE, G2, X2, G2_ADF, X2_ADF, T, FISHER_Z = range(14)
+EQUAL = np.empty(0)
+"""In place of the rows' weights, where each has the weight 1."""
 
 
 @by_reference
@@ -29,6 +31,11 @@ class Method(NamedTuple):
 def xlogx(rows: int) -> np.ndarray:
     counts = np.arange(rows + 16.0)  # the first 16 are always read
     return special.xlogy(counts, counts)
+
+
+@helper
+def weighted_xlogx(size: float) -> float:
+    return size * math.log(size) if size > 0 else 0.0
 
 
 @helper

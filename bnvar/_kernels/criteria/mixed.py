@@ -37,14 +37,15 @@ def state_for(
     levels: np.ndarray,
     order: np.ndarray,
     rows: np.ndarray,
+    weights: np.ndarray | None,
 ) -> Mixed:
     """`levels` is by column, and `order` has each node's."""
-    times = np.bincount(rows)
+    times = np.bincount(rows, weights)
     distinct, memo = np.flatnonzero(times), memo_for(len(order))
     codes = codes.take(distinct, axis=1)
     sums = moments.state_for(codes, values.take(distinct, axis=0), times[distinct], levels, order)
-    sorting, products = sorting_for(sums.levels, sums.place, codes), centred_products(values, rows)
-    fitted = regressions.state_for(sums, sorting, len(rows), products)
+    sorting, products = sorting_for(sums.levels, sums.place, codes), centred_products(values, rows, weights)
+    fitted = regressions.state_for(sums, sorting, method.rows, products)
     return Mixed(method, fitted, np.empty(len(order) + 2, np.int64), memo, np.empty_like(memo.values))
 
 

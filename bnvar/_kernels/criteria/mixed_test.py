@@ -37,7 +37,7 @@ class MixedTest(NamedTuple):
 
 def state_for(mixed: Mixed, *, searching: bool) -> MixedTest:
     sums, grouping = mixed.regressions.moments, mixed.regressions.sorting.grouping
-    stratum = strata.state_for(grouping, sums.by_node, (sums.by_node[-1] ** 2).round())
+    stratum = strata.state_for(grouping, sums.by_node, (sums.by_node[-1] ** 2).round(12))
     glance = len(sums.by_row) // _GLANCE if searching else 1
     return MixedTest(mixed, logistic.state_for(stratum), glance, np.empty(len(sums.levels), np.int64))
 

@@ -18,7 +18,7 @@ import numpy as np
 from bnvar._kernels.contract import NOBODY
 from bnvar._kernels.criteria.gaussian import FLOOR
 from bnvar._kernels.criteria.grouping import Sorting, sort
-from bnvar._kernels.criteria.methods import xlogx
+from bnvar._kernels.criteria.methods import weighted_xlogx
 from bnvar._kernels.criteria.moments import GroupSums, add_up, complete, prepare, take_cell
 from bnvar._kernels.jit import as_int, helper
 from bnvar._kernels.vectors.references import by_reference
@@ -32,7 +32,6 @@ class Groupwise(NamedTuple):
     moments: GroupSums
     sorting: Sorting
     rows: int
-    xlogx: np.ndarray
     products: np.ndarray  # of the continuous nodes, centred, over all rows
     inverse: np.ndarray  # by column: of its pivot, or 0 if those before fix it
     pooled: np.ndarray  # by column
@@ -41,7 +40,7 @@ class Groupwise(NamedTuple):
 
 
 def state_for(moments: GroupSums, sorting: Sorting, rows: int, products: np.ndarray) -> Groupwise:
-    return Groupwise(moments, sorting, rows, xlogx(rows), products, *np.zeros((4, len(moments.levels) + 2)))
+    return Groupwise(moments, sorting, rows, products, *np.zeros((4, len(moments.levels) + 2)))
 
 
 @helper
@@ -95,7 +94,11 @@ def _pool(r: Groupwise, d: int, columns: int, discrete: bool) -> None:
     """Find the pooled variances, and on the way the results for no factors."""
     m = r.moments
     matrix, nodes, distinct = m.matrix, m.columns, len(m.by_row)
-    matrix[0, 0], r.inverse[0], r.fits[NOBODY] = r.rows, 1 / r.rows, r.xlogx[r.rows] if discrete else 0.0
+    matrix[0, 0], r.inverse[0], r.fits[NOBODY] = (
+        r.rows,
+        1 / r.rows,
+        weighted_xlogx(float(r.rows)) if discrete else 0.0,
+    )
     for c in range(1, columns):
         a, products = min(c, d + 1), r.products[m.place[nodes[c]]]
         matrix[c, 0] = 0
@@ -115,7 +118,9 @@ def _pool(r: Groupwise, d: int, columns: int, discrete: bool) -> None:
 def _add_own(r: Groupwise, y: int, d: int, discrete: bool, distinct: int) -> None:
     """Add the result for the sums in the matrix: those of a group, or of a cell of the candidate y."""
     matrix = r.moments.matrix
-    size, spread = as_int(matrix[0, 0] + 0.5), 0.0
+    size, spread = matrix[0, 0], 0.0
+    if abs(size - np.rint(size)) < 1e-6:  # it is a sum of squared roots, and is compared with whole numbers
+        size = np.rint(size)
     matrix[0, 0], r.inverse[0] = size, 1 / size
     for a in range(1, d + 1):
         raw = r.moments.spread[a]
@@ -124,7 +129,7 @@ def _add_own(r: Groupwise, y: int, d: int, discrete: bool, distinct: int) -> Non
             r.fits[y] = np.nan
             return
     if discrete:
-        r.fits[y] += r.xlogx[size]
+        r.fits[y] += weighted_xlogx(size)
     else:
         _add_group(r, y, d, d, matrix[d, d], max(spread, 0.0))
 

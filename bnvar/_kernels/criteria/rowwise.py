@@ -1,4 +1,4 @@
-"""The criterion for discrete columns of many levels. It goes row by row, whatever their number."""
+"""The criterion for discrete columns of many levels, or rows with weights. It goes row by row."""
 
 from __future__ import annotations
 
@@ -10,7 +10,15 @@ import numpy as np
 from bnvar._kernels.contract import NOBODY
 from bnvar._kernels.criteria import methods
 from bnvar._kernels.criteria.grouping import Grouping, grouping_for, refine
-from bnvar._kernels.criteria.methods import Method, chi2_strength, penalised, too_sparse, xlogx
+from bnvar._kernels.criteria.methods import (
+    EQUAL,
+    Method,
+    chi2_strength,
+    penalised,
+    too_sparse,
+    weighted_xlogx,
+    xlogx,
+)
 from bnvar._kernels.jit import as_int, helper, kernel
 from bnvar._kernels.vectors.references import by_reference
 
@@ -23,15 +31,21 @@ class Rowwise(NamedTuple):
     grouping: Grouping
     xlogx: np.ndarray
     groups: np.ndarray  # way × row
-    sizes: np.ndarray  # way × group
+    weights: np.ndarray  # of the rows, or EQUAL
+    members: np.ndarray  # scratch: the rows in each group
+    sizes: np.ndarray  # way × group: their weight
     counts: np.ndarray  # of the groups, by way
     seen: np.ndarray  # how many levels of x each group of _Z has
 
 
-def state_for(method: Method, levels: np.ndarray, place: np.ndarray, codes: np.ndarray) -> Rowwise:
+def state_for(
+    method: Method, levels: np.ndarray, place: np.ndarray, codes: np.ndarray, weights: np.ndarray | None
+) -> Rowwise:
     """`codes` is column × row of the resample."""
-    room, grouping = np.empty((9, method.rows), np.uint32), grouping_for(levels, place, codes)
-    return Rowwise(method, grouping, xlogx(method.rows), room[:4], room[4:8], np.empty(4, np.int64), room[8])
+    rows, grouping = codes.shape[1], grouping_for(levels, place, codes)
+    room, weights = np.empty((6, rows), np.uint32), EQUAL if weights is None else weights
+    by_group = room[4], np.empty((4, rows)), np.empty(4, np.int64), room[5]
+    return Rowwise(method, grouping, xlogx(rows), room[:4], weights, *by_group)
 
 
 @kernel
@@ -60,19 +74,24 @@ def scan(
 
 @helper
 def _refine(s: Rowwise, old: int, node: int, new: int) -> None:
-    if node != NOBODY:
-        s.counts[new] = refine(s.grouping, s.groups[old], s.counts[old], node, s.groups[new], s.sizes[new])
+    groups, sizes = s.groups[new], s.sizes[new]
+    if node == NOBODY:
+        s.counts[new] = s.counts[old]
+        for i in range(len(groups)):
+            groups[i], sizes[i] = s.groups[old, i], s.sizes[old, i]
         return
-    s.counts[new] = s.counts[old]
-    for i in range(s.method.rows):
-        s.groups[new, i], s.sizes[new, i] = s.groups[old, i], s.sizes[old, i]
+    s.counts[new] = refine(s.grouping, s.groups[old], s.counts[old], node, groups, s.members)
+    for j in range(s.counts[new]):
+        sizes[j] = 0 if len(s.weights) else s.members[j]
+    for i in range(len(s.weights)):
+        sizes[groups[i]] += s.weights[i]
 
 
 @helper
 def _sum_xlogx(s: Rowwise, way: int) -> float:
     total = 0.0
-    for j in range(s.counts[way]):
-        total += s.xlogx[s.sizes[way, j]]
+    for size in s.sizes[way, : s.counts[way]]:
+        total += weighted_xlogx(size) if len(s.weights) else s.xlogx[np.uint32(size)]
     return total
 
 
@@ -99,9 +118,9 @@ def _statistic(s: Rowwise) -> float:
     groups, sizes, code = s.groups, s.sizes, s.method.code
     if (code == methods.X2) | (code == methods.X2_ADF):  # Σ_cells O²/E − N, and Σ_cells O²/E = Σ_rows O/E
         statistic = -float(s.method.rows)
-        for i in range(s.method.rows):
-            margins = float(sizes[_ZX, groups[_ZX, i]]) * sizes[_ZY, groups[_ZY, i]]
-            statistic += sizes[_ZXY, groups[_ZXY, i]] / (margins / sizes[_Z, groups[_Z, i]])
+        for i in range(groups.shape[1]):
+            expected = sizes[_ZX, groups[_ZX, i]] * sizes[_ZY, groups[_ZY, i]] / sizes[_Z, groups[_Z, i]]
+            statistic += (s.weights[i] if len(s.weights) else 1.0) * sizes[_ZXY, groups[_ZXY, i]] / expected
         return statistic
     statistic = 2 * (_sum_xlogx(s, as_int(_ZXY)) + _sum_xlogx(s, as_int(_Z)))
     return statistic - 2 * (_sum_xlogx(s, as_int(_ZX)) + _sum_xlogx(s, as_int(_ZY)))
@@ -113,11 +132,11 @@ def _freedom_seen(s: Rowwise) -> float:
     for j in range(s.counts[_Z]):
         s.seen[j] = 0
     met_x, met_y, freedom = 0, 0, float(s.counts[_Z] - s.counts[_ZX])
-    for i in range(s.method.rows):
+    for i in range(s.groups.shape[1]):
         if s.groups[_ZX, i] == met_x:
             s.seen[s.groups[_Z, i]] += 1
             met_x += 1
-    for i in range(s.method.rows):
+    for i in range(s.groups.shape[1]):
         if s.groups[_ZY, i] == met_y:
             freedom += s.seen[s.groups[_Z, i]] - 1.0
             met_y += 1

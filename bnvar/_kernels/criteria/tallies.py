@@ -64,12 +64,13 @@ def pays(t: Tallies, x: int, given: np.ndarray, n_given: int) -> bool:
     for j in range(n_given + 1):
         node = given[j] if j < n_given else x
         if not t.entropies[node]:
-            t.entropies[node] = math.log(rows) + 1e-9
+            t.entropies[node], total = 1e-9, 0
             for level in range(s.first_level[node], s.first_level[node] + s.levels[node]):
                 count = 0
                 for word in range(s.bits.shape[1]):
                     count += popcount(s.bits[level, word])
-                t.entropies[node] -= s.xlogx[count] / rows
+                t.entropies[node], total = t.entropies[node] - s.xlogx[count] / rows, total + count
+            t.entropies[node] += s.xlogx[total] / rows
         cells, entropy = cells * s.levels[node], entropy + t.entropies[node]
     return entropy > _LEAST_ENTROPY and cells <= len(t.counters)
 

@@ -32,12 +32,12 @@ class Incomplete(NamedTuple):
 
 
 def moments(
-    table: Incomplete, rows: np.ndarray, start: np.ndarray, *, tolerance: float, steps: int, stop: np.ndarray
+    table: Incomplete, times: np.ndarray, start: np.ndarray, *, tolerance: float, steps: int, stop: np.ndarray
 ) -> np.ndarray:
-    """M for these rows, once no entry moves by `tolerance` and no 1 / K[i, i] by thrice that share."""
-    times = np.bincount(rows)
+    """M where each row counts so many `times`, once no entry moves by `tolerance` and no 1 / K[i, i] by
+    thrice that share."""
     distinct = np.flatnonzero(times)
-    weights, cells = times[distinct] / len(rows), table.cells[distinct]
+    weights, cells = times[distinct] / times.sum(), table.cells[distinct]
     cells *= np.sqrt(weights)[:, None]
     found, room = start.copy(), np.zeros((4, *start.shape))
     _iterate(table, distinct, weights, cells.T @ cells, tolerance, steps, stop, room, found)

@@ -47,6 +47,7 @@ class Structure(NamedTuple):
 class _Work(NamedTuple):
     codes: np.ndarray
     values: np.ndarray
+    weights: np.ndarray
     cells: np.ndarray
     state: np.ndarray  # node × row: where its configuration begins among its cells
     stride: np.ndarray  # by arc: how far the parent's next level moves that
@@ -55,7 +56,12 @@ class _Work(NamedTuple):
 
 
 def refill(
-    net: Structure, missing: np.ndarray, random: np.random.Generator, codes: np.ndarray, values: np.ndarray
+    net: Structure,
+    missing: np.ndarray,
+    random: np.random.Generator,
+    codes: np.ndarray,
+    values: np.ndarray,
+    weights: np.ndarray | None = None,
 ) -> None:
     """One sweep, in place. `missing` is node × row, and the `values` are standardised."""
     side = int((net.first_in[1:] - net.first_continuous).max()) + 2
@@ -64,7 +70,8 @@ def refill(
     normal = random.standard_normal(counts[net.levels == 0].sum())
     state, stride = np.zeros(missing.shape, np.uint32), np.empty_like(net.parent)
     square, line = np.empty((side, side)), np.empty(max(side, net.levels.max()))
-    work = _Work(codes, values, np.zeros(net.first_cell[-1]), state, stride, square, line)
+    weights = np.ones(len(values)) if weights is None else weights
+    work = _Work(codes, values, weights, np.zeros(net.first_cell[-1]), state, stride, square, line)
     _refill(net, work, missing, np.empty(missing.shape[1] + 1, np.int64), uniform, normal)
 
 
@@ -81,7 +88,7 @@ def _refill(
             stride *= net.levels[net.parent[arc]]
         cells = w.cells[net.first_cell[v] : net.first_cell[v + 1]]
         if net.levels[v]:
-            _fit_chances(w.codes[net.place[v]], state, net.width[v], cells)
+            _fit_chances(w.codes[net.place[v]], w.weights, state, net.width[v], cells)
         else:
             _fit_regressions(net, w, v, cells)
     for v in range(len(missing)):
@@ -98,7 +105,7 @@ def _refill(
 
 
 @helper
-def _add_prior(cells: np.ndarray, width: int, rows: int) -> None:
+def _add_prior(cells: np.ndarray, width: int, rows: float) -> None:
     pooled = cells[-width:]
     for cell in range(len(cells) - width):
         pooled[cell % width] += cells[cell]
@@ -107,10 +114,12 @@ def _add_prior(cells: np.ndarray, width: int, rows: int) -> None:
 
 
 @helper
-def _fit_chances(codes: np.ndarray, state: np.ndarray, levels: int, cells: np.ndarray) -> None:
+def _fit_chances(
+    codes: np.ndarray, weights: np.ndarray, state: np.ndarray, levels: int, cells: np.ndarray
+) -> None:
     for row in range(len(codes)):
-        cells[state[row] + codes[row]] += 1
-    _add_prior(cells, levels, len(codes))
+        cells[state[row] + codes[row]] += weights[row]
+    _add_prior(cells, levels, weights.sum())
     for start in range(0, len(cells), levels):
         total = 0.0
         for level in range(levels):
@@ -129,8 +138,8 @@ def _fit_regressions(net: Structure, w: _Work, v: int, cells: np.ndarray) -> Non
             x[i] = w.values[row, net.place[net.parent[first + i - 1]]]
         for i in range(side):
             for j in range(i + 1):
-                cells[start + i * side + j] += x[i] * x[j]
-    _add_prior(cells, side * side, len(w.values))
+                cells[start + i * side + j] += w.weights[row] * x[i] * x[j]
+    _add_prior(cells, side * side, w.weights.sum())
     for start in range(0, len(cells), side * side):
         rows = cells[start]
         for i in range(side):
@@ -141,7 +150,7 @@ def _fit_regressions(net: Structure, w: _Work, v: int, cells: np.ndarray) -> Non
         variance = 1 / square[side - 1, side - 1]
         for i in range(side - 1):
             cells[start + i] = -square[side - 1, i] * variance
-        cells[start + side - 1] = variance * rows / max(rows - side + 1, 1.0)
+        cells[start + side - 1] = variance * max(rows / max(rows - side + 1, 1.0), 1.0)
 
 
 @helper

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bnvar._kernels.criteria.methods import EQUAL
 from bnvar._kernels.jit import helper, kernel
 
 MOST_LEVELS = 15  # so that two codes, one of which may be that of a missing value, fill a byte
@@ -26,24 +27,35 @@ class Margins(NamedTuple):
     below: np.ndarray  # the share of the column below each
 
 
-def refine(codes: np.ndarray, margins: Margins, stop: np.ndarray, r: np.ndarray) -> None:
+def refine(
+    codes: np.ndarray, weights: np.ndarray | None, margins: Margins, stop: np.ndarray, r: np.ndarray
+) -> None:
     """Turn the guesses in `r` into the estimates. `codes` is column × row, MOST_LEVELS where missing."""
-    _refine(codes, margins, stop, np.empty((3, MOST_LEVELS + 1, MOST_LEVELS + 1)), np.empty(256, np.int64), r)
+    room, tally = np.empty((3, MOST_LEVELS + 1, MOST_LEVELS + 1)), np.empty(256, np.int64)
+    _refine(codes, EQUAL if weights is None else weights, margins, stop, room, tally, r)
 
 
 @kernel
 def _refine(
-    codes: np.ndarray, margins: Margins, stop: np.ndarray, room: np.ndarray, tally: np.ndarray, r: np.ndarray
+    codes: np.ndarray,
+    weights: np.ndarray,
+    margins: Margins,
+    stop: np.ndarray,
+    room: np.ndarray,
+    tally: np.ndarray,
+    r: np.ndarray,
 ) -> None:
     counts = room[0]
     for u in range(len(codes)):
         for v in range(0 if stop[0] else u):
             first, second = codes[u], codes[v]
             tally.fill(0)
-            for row in range(len(first)):
+            for row in range(len(first) - len(weights)):
                 tally[np.uint8(16 * first[row] + second[row])] += 1
             for cell in range(256):
                 counts[cell // 16, cell % 16] = tally[cell]
+            for row in range(len(weights)):
+                counts[first[row], second[row]] += weights[row]
             if margins.levels[u] == margins.levels[v] == 2:
                 _lift_empty_cell(counts)
             r[u, v] = r[v, u] = _likeliest(counts, margins, u, v, r[u, v], room[1], room[2])
@@ -54,7 +66,7 @@ def _lift_empty_cell(counts: np.ndarray) -> None:
     """One empty cell of four would make ρ = ±1. It gets a half, and the margins stay, as in lavaan."""
     same, other = min(counts[0, 0], counts[1, 1]), min(counts[0, 1], counts[1, 0])
     if (same == 0) != (other == 0):
-        half = 0.5 if same == 0 else -0.5
+        half = min(other, 1) / 2 if same == 0 else -min(same, 1) / 2
         for i in range(2):
             counts[i, i] += half
             counts[i, 1 - i] -= half

@@ -1,0 +1,112 @@
+"""Frequencies, surveys, counts and the other kinds of table in docs/evidence/simulations.md."""
+
+import sys
+import time
+import warnings
+from collections import Counter
+from functools import partial
+
+import numpy as np
+
+import bnvar
+from tests.bench.timing import header, row
+from tests.data import kinds
+from tests.data.studies import blanked, chain, five_point, neighbours
+from tests.simulations.truths import linear, skeleton
+
+SEEDS = range(10, 13)
+
+
+def _items(seed, cases):
+    return kinds.tallied(five_point(chain(cases, 5, seed=seed))), neighbours(5)
+
+
+def _survey_of(change, seed):
+    table, truth = kinds.survey("linear", 1000, seed)
+    return change(table.drop(columns="weight")).assign(weight=table.weight), truth
+
+
+def _households(seed, homes=250, size=4):
+    def errors(random, rows):
+        return random.normal(size=rows // size).repeat(size) + random.normal(size=rows)
+
+    table, truth = linear(15, homes * size, seed, degree=2, errors=errors)
+    weights = np.random.default_rng(seed).lognormal(0, 0.7, homes).repeat(size)
+    return table.assign(weight=weights, home=np.arange(homes).repeat(size)), skeleton(truth)
+
+
+FREQUENCIES, WEIGHTS, COUNTS, TIME = (
+    {"frequencies": "Freq"},
+    {"weights": "weight"},
+    {"counts": True},
+    {"time": "at"},
+)
+KINDS = {
+    "Frequencies: 3,000 cases": (partial(kinds.census, "child", 3000), FREQUENCIES),
+    "Frequencies: 2 million cases": (partial(kinds.census, "insurance", 2_000_000), FREQUENCIES),
+    "Frequencies: five-point items, 200,000 cases": (partial(_items, cases=200_000), FREQUENCIES),
+    "Weights: continuous": (partial(kinds.survey, "linear", 1000), WEIGHTS),
+    "Weights: extreme people seldom asked": (partial(kinds.survey, "linear", 1000, tails=True), WEIGHTS),
+    "Weights: discrete": (partial(kinds.survey, "child", 2000), WEIGHTS),
+    "Weights: mixed": (partial(kinds.survey, "mixed child", 1000), WEIGHTS),
+    "Weights: five-point items": (partial(_survey_of, five_point), WEIGHTS),
+    "Weights: 10% missing": (partial(_survey_of, partial(blanked, share=0.1)), WEIGHTS),
+    "Weights: households": (_households, WEIGHTS | {"cluster": "home"}),
+    "Counts: depths a hundredfold apart": (kinds.reads, COUNTS),
+    "Counts: half are 0, with covariates": (
+        partial(kinds.reads, depths=(2, 4), spread=2.5, covariates=True),
+        COUNTS,
+    ),
+    "Counts: 30% dropped out": (partial(kinds.reads, dropout=0.3), COUNTS),
+    "Counts: 12 taxa, 1,000 samples": (partial(kinds.reads, rows=1000, taxa=12), COUNTS),
+    "Series: windows, a fifth skipped": (kinds.interrupted, TIME),
+    "Series: the same, with two lags": (kinds.interrupted, TIME | {"lags": 2}),
+    "Cycles: hours, daily and weekly": (partial(kinds.cyclic, step="h", rows=1500, periods=[24, 168]), TIME),
+    "Cycles: days, weekly and yearly": (partial(kinds.cyclic, step="D", rows=800, periods=[7, 365.25]), TIME),
+    "Cycles: months, yearly": (partial(kinds.cyclic, step="MS", rows=300, periods=[12]), TIME),
+    "Cycles: numbered hours": (partial(kinds.cyclic, step=None, rows=600, periods=[24]), TIME),
+    "Limits: a fifth censored": (partial(kinds.laboratory, share=0.2), {}),
+    "Limits: 60% censored": (partial(kinds.laboratory, share=0.6), {}),
+    "Limits: 40% of 3,000 rows": (partial(kinds.laboratory, share=0.4, rows=3000), {}),
+    "Dummies": (kinds.dummied, {}),
+    "Dummies, less the first level": (partial(kinds.dummied, drop_first=True), {}),
+    "Time to an event, 60% censored": (kinds.followed_up, {}),
+    "Matrix: 300 cases": (partial(kinds.published, rows=300), {"rows": 300}),
+    "Matrix: 50,000 cases": (partial(kinds.published, rows=50_000), {"rows": 50_000}),
+}
+
+
+def _timed(table, options, seed):
+    began = time.process_time()
+    data = (bnvar.Dataset.from_correlation if "rows" in options else bnvar.Dataset)(table, **options)
+    return data, bnvar.assess(data, seed=seed, workers=1, progress=False), time.process_time() - began
+
+
+def assessed(only=""):
+    """The plain table has as many rows of the same nodes. A frequency table's has at least 20."""
+    header("Table", "Edges", "Trusted and true", "Trusted and false", "FDP", "Time to a plain table's")
+    for name, (make, options) in KINDS.items():
+        if only not in name:
+            continue
+        counts, ratios = Counter(), []
+        for seed in SEEDS:
+            table, truth = make(seed=seed)
+            data, result, seconds = _timed(table, options, seed)
+            found = skeleton(result.graph())
+            counts.update(edges=len(truth), true=len(found & truth), false=len(found - truth))
+            rows = max(len(table), 20) if "frequencies" in options else len(data)
+            plain = data.frame.sample(rows, random_state=0)
+            ratios.append(seconds / _timed(plain, {"independent": True, "missing_codes": []}, seed)[2])
+        share = counts["false"] / max(counts["true"] + counts["false"], 1)
+        row(
+            name, counts["edges"], counts["true"], counts["false"], f"{share:.3f}", f"{np.median(ratios):.1f}"
+        )
+
+
+def main():
+    warnings.simplefilter("ignore", bnvar.DataWarning)
+    assessed(*sys.argv[1:])
+
+
+if __name__ == "__main__":
+    main()
