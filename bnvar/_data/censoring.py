@@ -25,7 +25,7 @@ _SIGNED = re.compile(r"([<≤＜]|[>≥＞])=? ?(.+)")
 _UNSTATED = re.compile(
     r"(< ?|b)(l?lo[dq]|m?dl|ql|l?lq)|below (detection|lo[dq]).*|not detected|(> ?ulo?q)", re.I
 )
-_ROUNDS, _LEVELS, _MOST_TERMS = 15, 8, 15
+_ROUNDS, _LEVELS, _MOST_TERMS = 12, 8, 15
 
 
 def read_limits(cells: Cells) -> np.ndarray | None:
@@ -33,14 +33,15 @@ def read_limits(cells: Cells) -> np.ndarray | None:
 
     None if the column has no limit, or holds levels such as "0", "1" and ">2".
     """
-    if not any(isinstance(cell, str) and cell[0] in "<≤＜>≥＞bBnN" for cell in cells.distinct):
+    marked = np.array([isinstance(cell, str) and cell[0] in "<≤＜>≥＞bBnN" for cell in cells.distinct], bool)
+    if not marked.any():
         return None
-    plain = [cell for cell in cells.distinct if numerals.is_number(cell)]
-    numbers = numerals.parse(np.array(plain, object))
-    if len(plain) <= MOST_CODES and not (len(plain) > 2 and (numbers % 1).any()):
+    numbers = numerals.parse(cells.distinct[~marked])
+    numbers = numbers[~np.isnan(numbers)]
+    if len(numbers) <= MOST_CODES and not (len(numbers) > 2 and (numbers % 1).any()):
         return None
     sides, distinct = np.zeros(len(cells.distinct) + 1, np.int8), cells.distinct.copy()
-    for i, cell in enumerate(map(str, cells.distinct)):
+    for i, cell in zip(np.flatnonzero(marked), cells.distinct[marked], strict=True):
         if (signed := _SIGNED.fullmatch(cell)) and numerals.is_number(signed[2]):
             sides[i], distinct[i] = -1 if signed[1] in "<≤＜" else 1, signed[2]
         elif _UNSTATED.fullmatch(cell):  # then it lies beyond all that were measured
@@ -60,17 +61,17 @@ def complete(
     columns, random = sorted(columns, key=lambda c: sort_key(c.label)), np.random.RandomState(0)
     labels = {column.label for column in incomplete}
     censored = {i: _Censored(c, weights) for i, c in enumerate(columns) if c.label in labels}
-    blocks = [_terms(column, weights, series) for column in columns]
+    blocks = [terms_of(column, weights, series) for column in columns]
     ends = np.cumsum([0, *map(len, blocks)])
     terms = np.vstack(blocks)
     for _ in range(_ROUNDS):
         for i, one in censored.items():
             terms[ends[i] : ends[i] + 2] = 0
             one.redraw(terms, random)
-            terms[ends[i] : ends[i + 1]] = _terms(columns[i], weights, series)
+            terms[ends[i] : ends[i + 1]] = terms_of(columns[i], weights, series)
 
 
-def _terms(column: Column, weights: np.ndarray | None, series: bool) -> np.ndarray:
+def terms_of(column: Column, weights: np.ndarray | None, series: bool) -> np.ndarray:
     """Term × row, standardised, with 0 for a missing value. At least the first two are the row's own."""
     if column.coded and not column.ordinal:
         x = indicators(column.values.codes, column.values.codes < 0, _LEVELS)

@@ -45,7 +45,7 @@ def latent_scales(scores: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, n
     Their thresholds, the share of the answers below each, and their correlations with the items' scores.
     """
     total = np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    below = np.column_stack([np.zeros(len(counts)), counts.cumsum(axis=1)]) / total
+    below = np.column_stack([np.zeros(len(counts)), counts.cumsum(axis=1) / total]).clip(0, 1)
     thresholds = special.ndtri(below).clip(-8, 8)
     centred = scores - (scores * counts / total).sum(axis=1, keepdims=True)
     spread = np.sqrt((centred**2 * counts / total).sum(axis=1))

@@ -23,14 +23,14 @@ def design_effects(table: Table) -> np.ndarray | None:
         return table.effects
     design, n = table.columns.design, table.cases
     people = None if table.clusters is None else table.clusters.people
-    weighted = table.weights is not None and not table.tallied
+    weights = None if table.tallied else table.weights
     estimated = design.polychoric or design.spent or design.information
-    if not (table.has_missing or estimated or weighted) and people is None:
+    if not (table.has_missing or estimated) and people is None and weights is None:
         return None
     known = np.array([design.information.get(label, 1.0) for label in table.columns.labels])
     effects = 1 / np.outer(known, known)
-    if weighted:
-        leverage = [_leverage(table, i) for i in range(len(known))]
+    if weights is not None:
+        leverage = _leverages(table, weights)
         effects *= np.maximum(np.outer(leverage, leverage), 1)
     if table.has_missing:
         seen = (~table.missing()).astype(np.float32)
@@ -50,18 +50,17 @@ def effective_size(table: Table, rows: int) -> float:
     return rows if effects is None else max(rows / effects[np.triu_indices(len(effects), 1)].mean(), 2)
 
 
-def _leverage(table: Table, i: int) -> float:
-    """How many times Kish's formula understates the variance of the column's weighted mean."""
-    x = _as_numbers(table, i)
-    seen = ~np.isnan(x[0])
-    if not seen.any():
-        return 1.0
-    x, weights = x[:, seen], table.worth(np.flatnonzero(seen))[1]
-    assert weights is not None
-    squares = ((x - np.average(x, axis=1, weights=weights)[:, None]) ** 2).sum(axis=0)
-    return float(
-        np.average(squares + 1e-300, weights=weights**2) / np.average(squares + 1e-300, weights=weights)
-    )
+def _leverages(table: Table, weights: np.ndarray) -> np.ndarray:
+    """For each column, how many times Kish's formula understates the variance of its weighted mean."""
+    both, continuous = np.array([weights, weights**2]), table.columns.continuous
+    variances, seen = np.zeros((2, len(continuous))), ~np.isnan(table.values)
+    x, totals = np.nan_to_num(table.scaled), (both @ seen).clip(1e-300)
+    variances[:, continuous] = both @ (seen * (x - weights @ x / totals[0]) ** 2) / totals
+    for i in np.flatnonzero(~continuous):
+        sums = np.array([np.bincount(table.cells(i), own)[: table.columns.levels[i]] for own in both])
+        shares = sums / sums.sum(axis=1, keepdims=True).clip(1e-300)
+        variances[:, i] = 1 - 2 * shares @ shares[0] + shares[0] @ shares[0]
+    return np.where(variances[0] > 1e-14, variances[1] / variances[0].clip(1e-14), 1)
 
 
 def _innovations(table: Table, i: int) -> np.ndarray:

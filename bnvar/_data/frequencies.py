@@ -18,12 +18,12 @@ _NAME = re.compile(
     r"((cell|case|row) )?(freq|frequency|frequencies|counts?|n|num|number|cases|total|tally|size|weights?|wt"
     r"|anzahl|häufigkeit|effectifs?|frecuencia|aantal)|(n|num|number|no|count)( of)? \w+"
 )
-_FEW_CASES = 5_000
+_FEW_CASES = 3_000
 
 
 def written_out(rows: int) -> int:
     """Up to so many cases, a row for each costs about as little as the rows that count them."""
-    return max(_FEW_CASES, 2 * rows)
+    return max(_FEW_CASES, 3 * rows // 2)
 
 
 def read(cells: Cells, decimal: str | None) -> np.ndarray:

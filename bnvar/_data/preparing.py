@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from bnvar._data import (
+    abundances,
     censoring,
     cleaning,
     counts,
@@ -251,16 +252,16 @@ class Preparation:
     def _derive(self) -> None:
         """Put in the place of the cells what is to be learned from."""
         options, ranking = self.options, self.options.ordinal is not False
+        used = [column for column in self._with_covariates if column.used]
         if isinstance(options.counts, tuple):
             counted = [c for c in self.variables if c.label in options.counted]
-            counts.as_abundances(counted)
+            abundances.draw(counted, [c for c in used if c.label not in options.counted])
             for column in counted:
                 column.ordinal = ranking
         if censored := self._censored:
             for column in censored:
                 column.remarks += (f"{count(column.censored, 'value')} censored",)
                 column.ordinal = ranking and not column.kind_given
-            used = [column for column in self._with_covariates if column.used]
             censoring.complete(censored, used, self.weights, options.time is not None)
         if self.covariates:
             self._spent = adjust(self.variables, self.covariates, self.weights)

@@ -69,6 +69,7 @@ def _estimates() -> None:
         _run(table.mask(np.eye(len(table), table.shape[1]) > 0), missing="keep")
         for learner in ("hc", "order", "pc"):
             _run(table.assign(person=np.arange(_ROWS) // 4), learner, cluster="person")
+    _run(_tables("discrete")[0].assign(cases=1000), frequencies="cases")
     _run(_tables("continuous")[0].round(), ordinal=True, ordinal_as="polychoric")
 
 

@@ -8,14 +8,14 @@ from typing import ClassVar
 import numpy as np
 
 from bnvar._data.table import Columns
-from bnvar._kernels.criteria import bitsets, cellwise, g2, packing, rowwise
+from bnvar._kernels.criteria import bitsets, cellwise, frequencies, g2, packing, rowwise
 from bnvar._kernels.criteria.methods import AIC, BDEU, BDS, BIC, G2, G2_ADF, K2, X2, X2_ADF, Method
 from bnvar._models.base import Kernel, Model
 from bnvar._models.sample import Sample
 from bnvar._stats.weighted import systematic
 
 _REPEATS = 2  # of a row of mean sampling weight. Rounding then adds at most 4% to the variance of a count
-_MOST_REPEATS = 200
+_MOST_REPEATS = 8
 
 
 class Multinomial(Model):
@@ -27,10 +27,15 @@ class Multinomial(Model):
         complete = sample._imputed()
         table, order = complete.table, complete.order
         levels = table.columns.levels[order]
-        rounding = (method.code <= AIC or method.code == G2) and not sample._exact
-        if not _packs_well(table.columns) or (rows := _repeated(complete, rounding)) is None:
+        likelihoods, weights = method.code <= AIC or method.code == G2, complete._weights
+        if (
+            not _packs_well(table.columns)
+            or (rows := _repeated(complete, likelihoods and not sample._exact)) is None
+        ):
             codes = table.codes.take(complete.rows, axis=1)
-            return rowwise.scan, rowwise.state_for(method, levels, order, codes, complete._weights)
+            if likelihoods and weights is not None:
+                return frequencies.scan, frequencies.state_for(method, levels, order, codes, weights)
+            return rowwise.scan, rowwise.state_for(method, levels, order, codes, weights)
         packed = packing.pack(table.rows_as_bits, table.sort_keys, rows)
         state = bitsets.state_for(method, levels, table.columns.first_level[order], *packed, len(rows))
         if method.code <= AIC:

@@ -32,6 +32,22 @@ def partial_correlations(r: np.ndarray, u: np.ndarray, v: np.ndarray, given: np.
     return found.clip(-1, 1)
 
 
+def forward_selection(r: np.ndarray, node: int, least: float, most: int) -> list[int]:
+    """A node's predictors, one at a time, while the next has a squared partial correlation over `least`."""
+    chosen: list[int] = []
+    variances, covariances, factor = r.diagonal().copy(), r[node].copy(), np.zeros((most, len(r)))
+    for k in range(most):
+        explained = np.where(variances > 1e-8, covariances**2 / variances.clip(1e-8), 0)
+        explained[node] = 0
+        if explained[best := int(explained.argmax())] <= least * max(variances[node], 1e-8):
+            break
+        chosen.append(best)
+        factor[k] = (r[best] - factor[:k, best] @ factor[:k]) / np.sqrt(variances[best])
+        variances -= factor[k] ** 2
+        covariances -= factor[k, node] * factor[k]
+    return chosen
+
+
 def counted(codes: np.ndarray, levels: np.ndarray, weights: np.ndarray | None = None) -> float:
     """Of the first two discrete columns, from four entropies that each have Miller and Madow's correction."""
     rows, state, size = codes.shape[1], np.zeros(codes.shape[1], np.int64), 1

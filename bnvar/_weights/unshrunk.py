@@ -8,7 +8,7 @@ import numpy as np
 
 from bnvar._data.discounts import effective_size
 from bnvar._data.table import Table
-from bnvar._stats.dependence import RIDGE, partial_correlations
+from bnvar._stats.dependence import RIDGE, forward_selection, partial_correlations
 from bnvar.learners._resample import Resample
 
 _ROWS_FOR_EACH = 3  # column that is held fixed. With fewer, a resample's distinct rows run out
@@ -60,26 +60,10 @@ def _from_inverse(r: np.ndarray) -> np.ndarray:
 def _nearest(r: np.ndarray, u: np.ndarray, v: np.ndarray, rows: float, most: int) -> np.ndarray:
     """Pair × node: the neighbours of either end, and then theirs, among which are a child's other parents."""
     joined = np.eye(len(r), dtype=np.float32)
+    least = -np.expm1(-2 * np.log(len(r)) / rows)  # what the best of noise explains: a deviance of 2 log p
     for node in range(len(r)):
-        predictors = _forward_selection(r, node, rows, most // 2)
+        predictors = forward_selection(r, node, least, most // 2)
         joined[node, predictors] = joined[predictors, node] = 1
     first = np.maximum(joined[u], joined[v])
     nearness = len(r) * first + first @ joined
     return (nearness > 0) & ((-nearness).argsort(axis=1, kind="stable").argsort(axis=1) < most + 2)
-
-
-def _forward_selection(r: np.ndarray, node: int, rows: float, most: int) -> list[int]:
-    """The predictors of a node, one at a time, while the next is better than the best of noise would be."""
-    least = -np.expm1(-2 * np.log(len(r)) / rows)  # the squared partial correlation at a deviance of 2 log p
-    chosen: list[int] = []
-    variances, covariances, factor = r.diagonal().copy(), r[node].copy(), np.zeros((most, len(r)))
-    for k in range(most):
-        explained = np.where(variances > 1e-8, covariances**2 / variances.clip(1e-8), 0)
-        explained[node] = 0
-        if explained[best := int(explained.argmax())] <= least * max(variances[node], 1e-8):
-            break
-        chosen.append(best)
-        factor[k] = (r[best] - factor[:k, best] @ factor[:k]) / np.sqrt(variances[best])
-        variances -= factor[k] ** 2
-        covariances -= factor[k, node] * factor[k]
-    return chosen

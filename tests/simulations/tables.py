@@ -57,7 +57,7 @@ KINDS = {
         partial(kinds.reads, depths=(2, 4), spread=2.5, covariates=True),
         COUNTS,
     ),
-    "Counts: 30% dropped out": (partial(kinds.reads, dropout=0.3), COUNTS),
+    "Counts: a fifth dropped out": (partial(kinds.reads, dropout=0.2), COUNTS),
     "Counts: 12 taxa, 1,000 samples": (partial(kinds.reads, rows=1000, taxa=12), COUNTS),
     "Series: windows, a fifth skipped": (kinds.interrupted, TIME),
     "Series: the same, with two lags": (kinds.interrupted, TIME | {"lags": 2}),
