@@ -127,6 +127,11 @@ class Notes(list[Message]):
         self.append(Quoting(Message(*parts), quoting) if quoting else Message(*parts))
 
 
+def names_option(error: BaseException | None, name: str) -> bool:
+    parts = getattr(error.args[0], "parts", ()) if error and error.args else ()
+    return any(isinstance(part, Option) and part.name == name for part in parts)
+
+
 def shareable(note: str) -> str:
     return note.summary if isinstance(note, Quoting) else note
 

@@ -15,7 +15,7 @@ import networkx as nx
 import numpy as np
 
 from bnvar import _limits
-from bnvar._data import Dataset, ranked, record
+from bnvar._data import Dataset, ranked, record, survival
 from bnvar._data.keys import candidates
 from bnvar._data.reading import NOT_TEXT, WORKBOOKS
 from bnvar._data.table import Columns, Table
@@ -110,6 +110,15 @@ def read_dataset(source: Any, options: dict[str, Any]) -> tuple[Dataset | None, 
 def source_labels(dataset: Dataset) -> list[Hashable]:
     """Of all the columns that it was read from, in use or not."""
     return dataset._labels
+
+
+def survival_choices(dataset: Dataset) -> list[tuple[Hashable, Hashable, Any]]:
+    return survival.choices(dataset._preparation.columns)
+
+
+def taken_options(dataset: Dataset) -> dict[str, Any]:
+    """Those that were given, and those that stand for what was recognised."""
+    return dataset._preparation.options.given()
 
 
 def reading_sentences(dataset: Dataset) -> list[str]:

@@ -22,7 +22,7 @@ _LEARNER: dict[str, tuple[Any, str]] = {
     "penalty": (float, "Multiplies the cost of a parameter; for glasso, the lasso's penalty."),
     "restarts": (int, "How often the search starts again."),
 }
-# Each is the argument of `Dataset` with the same name, but for --missing-code and the switches.
+# Each is the argument of `Dataset` with the same name, but for those that `_dataset_options` renames.
 _TABLE: dict[str, tuple[Any, str]] = {
     "discrete": (list[str], "Read this column as discrete."),
     "continuous": (list[str], "Read this column as continuous."),
@@ -40,17 +40,30 @@ _TABLE: dict[str, tuple[Any, str]] = {
     "ordinal_as": (str, "ranks or polychoric. By default, the one that suits the table."),
     "transpose": (bool, "The variables are in the rows."),
     "cluster": (str, "The column that tells whose row it is."),
-    "time": (str, "The column of evenly spaced times."),
+    "time": (str, "The column of times. Some may be skipped."),
     "in_time_order": (bool, "The rows are in order of time, and no column says so."),
     "lags": (int, "How many earlier times each row sees; with --time, one by default."),
     "adjust": (list[str], "Take this covariate out of the other columns."),
     "independent": (bool, "Each row is a case of its own, whatever it looks like."),
+    "no_cycles": (bool, "Keep a daily, weekly or yearly cycle in the series."),
+    "frequencies": (str, "The column that says how many cases each row stands for."),
+    "weights": (str, "The column of a survey's sampling weights."),
+    "count": (list[str], "This column holds counts from samples of unequal depth."),
+    "counts": (bool, "The same, for every column that looks like counts."),
+    "no_counts": (bool, "The counts are comparable as they are."),
+    "survival": (tuple[str, str], "The columns of a time to an event and of its status."),
+    "event": (list[str], "With --survival, a value of the status that marks the event."),
+    "no_survival": (bool, "Keep a time and a status as two nodes."),
+    "rows": (int, "TABLE is a matrix of correlations or covariances, from so many cases."),
 }
 _SWITCHES: dict[str, tuple[str, Any]] = {
     "all_ordinal": ("ordinal", True),
     "no_ordinal": ("ordinal", False),
     "no_missing_codes": ("missing_codes", []),
     "in_time_order": ("time", True),
+    "no_cycles": ("cycles", False),
+    "no_counts": ("counts", False),
+    "no_survival": ("survival", False),
 }
 
 
@@ -93,6 +106,12 @@ def _dataset_options(flags: dict[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in flags.items() if value is not False and value not in (None, [])}
     if "missing_code" in given:
         given["missing_codes"] = given.pop("missing_code")
+    if "count" in given:
+        given["counts"] = given.pop("count")
+    if events := given.pop("event", ()):
+        if "survival" not in given:
+            raise typer.BadParameter("--event needs --survival, which names the time and the status.")
+        given["survival"] += tuple(events)
     for switch, (option, value) in _SWITCHES.items():
         if given.pop(switch, False):
             if option in given and switch != "all_ordinal":

@@ -43,6 +43,10 @@ def _learner(name: str | None, options: dict[str, Any]) -> object:
     return kind(**given)
 
 
+def _dataset(table: Path, options: dict[str, Any]) -> "bnvar.Dataset":
+    return (bnvar.Dataset.from_correlation if "rows" in options else bnvar.Dataset)(table, **options)
+
+
 def _resumably(work: Callable[..., Any], output: Path | None, **options: Any) -> Any:
     """Do the work and save its result, with a checkpoint beside the output until that has ended well."""
     checkpoint = output and output.with_name(f"{output.stem}.checkpoint.bnvar")
@@ -88,7 +92,7 @@ def assess(
         if output:
             check_output(output, RESULT, overwrite)
         cap = learner_options.pop("max_parents")  # the recommended learner takes it too
-        chosen, data = _learner(learner, learner_options), bnvar.Dataset(table, **table_options)
+        chosen, data = _learner(learner, learner_options), _dataset(table, table_options)
         work = partial(bnvar.assess, data, learner=chosen, fdr=fdr, curves=curves, max_parents=cap, seed=seed)
         result = _resumably(work, output, replicates=replicates, workers=workers, progress=progress)
     typer.echo(result)
@@ -128,7 +132,7 @@ def run(
 
     with plain_messages():
         check_output(output, RESULT, overwrite)
-        chosen, data = _learner(learner, learner_options), bnvar.Dataset(table, **table_options)
+        chosen, data = _learner(learner, learner_options), _dataset(table, table_options)
         work = partial(bnvar.bootstrap, data, chosen, sample_size=sample_size, resampling=resampling)
         options = {"replicates": replicates, "seed": seed, "workers": workers, "progress": progress}
         ensemble = _resumably(work, output, **options)

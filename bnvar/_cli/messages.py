@@ -11,6 +11,7 @@ from pathlib import Path
 import typer
 
 import bnvar
+from bnvar._errors import names_option
 from bnvar._writing import FileKind, writable
 
 
@@ -24,7 +25,8 @@ def plain_messages() -> Iterator[None]:
         try:
             yield
         except (ValueError, OSError, ImportError, MemoryError, bnvar.ReplicateError) as error:
-            typer.echo(f"Error: {error}", err=True)
+            matrix = names_option(error, "rows")
+            typer.echo(f"Error: {error}{' Here that is --rows.' if matrix else ''}", err=True)
             raise typer.Exit(1) from None
 
 

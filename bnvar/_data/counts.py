@@ -34,12 +34,17 @@ def among(whole: Mapping[Hashable, np.ndarray]) -> list[Hashable]:
     y = np.column_stack([whole[label] for label in labels])
     means, variances = np.nanmean(y, axis=0).clip(1e-9), np.nanvar(y, axis=0)
     relative, spread = np.nan_to_num(y / means, nan=1), np.sqrt(variances) / means
-    kept = (variances > 0.85 * means) & (spread > 0.25 * min(np.median(spread), 1))
-    if kept.sum() >= FEWEST and np.ptp(depth := np.log(np.nansum(y[:, kept], axis=1) + 1)):
-        depth -= depth.mean()
-        growth = (relative - 1) * depth[:, None]
-        slopes, errors = growth.mean(axis=0), growth.std(axis=0) / np.sqrt(len(y))
-        kept &= (slopes + 3 * errors > np.median(slopes[kept]) / 4) | (spread > 1.5)
+    kept, steady = variances > 0.85 * means, spread < 0.6 * min(np.median(spread), 1)
+    depth = np.log(np.nansum(y[:, kept & ~steady], axis=1) + 1)
+    growth = (relative - 1) * (depth - depth.mean())[:, None]
+    slopes, errors = growth.mean(axis=0), growth.std(axis=0) / np.sqrt(len(y))
+    kept &= np.where(
+        steady, slopes > 3 * errors, (slopes + 3 * errors >= np.median(slopes) / 4) | (spread > 1.5)
+    )
+    own = np.nan_to_num(y)
+    kept &= np.abs(2 * own - own[:, kept].sum(axis=1, keepdims=True)).sum(axis=0) > 0.02 * own.sum(
+        axis=0
+    )  # a total
     return [label for label, keep, mean in zip(labels, kept, means, strict=True) if keep or mean < 1e-8]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,12 +12,15 @@ from scipy import sparse, special
 
 from bnvar._data.clusters import indicators
 from bnvar._data.column import Column
-from bnvar._data.series import Timeline
+from bnvar._data.interpreting import Cells
+from bnvar._data.series import Timeline, in_time
+from bnvar._errors import DataError, Question, advice, listing
 
 _CALENDAR = {"daily": (1, 24), "weekly": (7, 84), "yearly": (365.2425, 12)}  # days, and harmonics at most
 _STEPS = (4, 5, 7, 12, 24, 48, 52, 96, 168, 365.25)  # the customary periods, for times that are only numbers
 _PHASES = 2016  # in a cycle: every five minutes of a week
 _FALSE_ALARMS = 1e-3
+_EXAMINED = 20  # columns, of a table that is not said to be a series
 _MOST_LEVELS, _BINS = 12, 8  # of a node for the phase
 
 Found = tuple[str, int]
@@ -84,6 +88,30 @@ def take_out(columns: list[Column], timeline: Timeline, found: Sequence[Found]) 
             column.remarks += (f"{described(found)} taken out",)
     followed = (c for c, _ in cycles if levels and _shown(_gains(c, np.hstack(levels), timeline)).any())
     return [_node(cycle) for cycle in followed], spent
+
+
+def refuse_unnamed(columns: list[Column], dates: Cells) -> None:
+    """Rows with regular dates and a cycle are a series, though each may be little like the one before."""
+    try:
+        order, timeline = in_time(dates, np.zeros(len(dates.series), np.int64))
+    except DataError:
+        return
+    some = [dataclasses.replace(column, values=column.values[order]) for column in columns[:_EXAMINED]]
+    for cycle in _cycles(timeline):
+        varying = (c for c in some if pd.Series(c.values).nunique() > 1 and not cycle.fixes(c))
+        if (
+            len(labels := [c.label for c in varying if _shown(_gains(cycle, _numbers(c), timeline)).any()])
+            > 1
+        ):
+            said = f"By {dates.label!r}, {listing(labels, most=4)} follow the {cycle.name} cycle. "
+            remedy = advice("That joins them, unless you say {time}. ", time=dates.label)
+            remedy += advice("To take the rows as they are, say {independent}.", independent=True)
+            answers = {
+                f"They are a series by {dates.label}": {"time": dates.label},
+                "Each row is an independent case": {"independent": True},
+            }
+            question = Question.of(f"{said}Are the rows a series? Then the cycle is taken out.", answers)
+            raise DataError(said, remedy, columns=labels, question=question)
 
 
 def described(found: Sequence[Found]) -> str:

@@ -17,7 +17,7 @@ from bnvar._data.column import Column
 from bnvar._data.options import Options, Recognised
 from bnvar._data.preparing import Preparation
 from bnvar._data.reading import Raw, read, require_size
-from bnvar._data.record import Record, options_of, recognised_of, record_of
+from bnvar._data.record import Record, noun, options_of, recognised_of, record_of
 from bnvar._data.table import RESAMPLED, Columns, Table, frame_of
 from bnvar._display import Report
 from bnvar._errors import DataError, Question, advice, warn
@@ -296,8 +296,7 @@ class Dataset(Report):
         return self._preparation.cases
 
     def _report(self) -> tuple[str, pd.DataFrame, Iterable[str]]:
-        noun = "cases" if self._preparation.options.has("frequencies") else "rows"
-        heading = f"Dataset of {len(self):,} {noun} and {self._frame.shape[1]:,} columns"
+        heading = f"Dataset of {len(self):,} {noun(self._record)} and {self._frame.shape[1]:,} columns"
         return heading, self.summary(), self.warnings
 
 

@@ -56,7 +56,7 @@ def _leverages(table: Table, weights: np.ndarray) -> np.ndarray:
     variances, seen = np.zeros((2, len(continuous))), ~np.isnan(table.values)
     x, totals = np.nan_to_num(table.scaled), (both @ seen).clip(1e-300)
     variances[:, continuous] = both @ (seen * (x - weights @ x / totals[0]) ** 2) / totals
-    for i in np.flatnonzero(~continuous):
+    for i in np.flatnonzero(~continuous).tolist():
         sums = np.array([np.bincount(table.cells(i), own)[: table.columns.levels[i]] for own in both])
         shares = sums / sums.sum(axis=1, keepdims=True).clip(1e-300)
         variances[:, i] = 1 - 2 * shares @ shares[0] + shares[0] @ shares[0]

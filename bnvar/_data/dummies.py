@@ -102,7 +102,9 @@ def _side_by_side(labels: list[Hashable], flags: Mapping[str, np.ndarray]) -> It
     for label in [*labels, None]:
         own = flags.get(label) if isinstance(label, str) else None
         if own is None or (taken + np.nan_to_num(own) > 1).any():
-            if len(run) > 1 and _are_levels(np.array([flags[v] for v in run]), named_alike=bool(_stem(run))):
+            stem = _stem(run) if len(run) > 1 else ""
+            alike = bool(stem) and sum(other.startswith(stem) for other in flags) == len(run)
+            if len(run) > 1 and _are_levels(np.array([flags[v] for v in run]), named_alike=alike):
                 yield run
             run, taken = [], np.zeros(1)
         if own is not None:

@@ -15,9 +15,10 @@ from bnvar._data.interpreting import Cells
 from bnvar._errors import DataError, Option, Question, advice
 
 _NAME = re.compile(
-    r"((cell|case|row) )?(freq|frequency|frequencies|counts?|n|num|number|cases|total|tally|size|weights?|wt"
+    r"((cell|case|row) )?(freq|frequency|frequencies|counts?|n|num|number|cases|total|tally"
     r"|anzahl|häufigkeit|effectifs?|frecuencia|aantal)|(n|num|number|no|count)( of)? \w+"
 )
+BY_NAME = 0.6  # pairs of rows alike by chance, as in two columns of two levels
 _FEW_CASES = 3_000
 
 
@@ -51,12 +52,13 @@ def require_room(counts: np.ndarray, reason: str) -> None:
 
 def counts_the_rows(numbers: np.ndarray, others: list[Column], meetings: float) -> bool:
     """Whether it holds whole numbers, and no two rows are alike though so many pairs would be by chance."""
-    if not others or not ((numbers >= 0) & (numbers % 1 == 0)).all():
+    if not others or len(numbers) < 2 or not ((numbers >= 0) & (numbers % 1 == 0)).all():
         return False
     pairs, codes = len(numbers) * (len(numbers) - 1) / 2, []
     for column in others:
         codes.append(pd.factorize(column.values, use_na_sentinel=False)[0])
-        if (pairs := pairs * ((np.bincount(codes[-1]) / len(numbers)) ** 2).sum()) < meetings:
+        sizes = np.bincount(codes[-1])
+        if (pairs := pairs * (sizes @ (sizes - 1)) / (len(numbers) * (len(numbers) - 1))) < meetings:
             return False
     return np.unique(codes, axis=1).shape[1] == len(numbers)
 
@@ -73,7 +75,7 @@ def refuse_unnamed(columns: list[Column]) -> None:
         others = [c for c in used if c is not column and not (c.measured and _in_step(c.values, numbers))]
         by_name = any(column is one for one in named)
         plausible = len(others) > 1 and (by_name or numbers.std() > 0.6 * numbers.mean())
-        if plausible and counts_the_rows(numbers, others, 1 if by_name else 3):
+        if plausible and counts_the_rows(numbers, others, BY_NAME if by_name else max(len(numbers) / 8, 2)):
             raise _question(column.label)
 
 

@@ -22,6 +22,7 @@ MISSING_MARKS = frozenset([
     "<NA>", "#N/A", "#NA", "#NULL!", "#DIV/0!", "#VALUE!", "\\N", "?", ".", "..", "-", "--", "–", "—",
 ])  # fmt: skip
 MOST_CODES = 10
+DATES = "it holds dates"
 IDENTIFIER_NAME = re.compile(r"(?i:^(.*[-_ .])?(id|index|row|no|nr|key|#)\.?)$|[a-z](Id|ID)$")
 _NAMELESS = re.compile(r"|Unnamed: 0(\.\d+)?")
 _GENOTYPE = re.compile(r"(?:([a-z])/?\1)+", re.IGNORECASE)
@@ -135,7 +136,7 @@ def interpret(cells: Cells, kind: str | None, mark: str | None, notes: Notes, *,
     """
     dated = cells.declared.dated or dates.are_dates(cells.label, cells.series, cells.distinct)
     if kind is None and not wanted and dated:
-        return Column(cells.label, None, note="it holds dates")
+        return Column(cells.label, None, note=DATES)
     numbers = _numbers(cells, kind, mark, notes)
     values = _levels(cells, kind, notes) if numbers is None else numbers
     absent = pd.isna(values)

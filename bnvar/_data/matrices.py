@@ -21,7 +21,7 @@ from bnvar._labels import sort_key
 _MEAN, _SD = re.compile(r"m|means?", re.I), re.compile(r"s\.? ?d\.?|std\.?( ?dev\w*)?|standard dev\w*", re.I)
 _BESIDE = re.compile(rf"{_MEAN.pattern}|{_SD.pattern}|n|α|ω|alpha|range|min|max|skew\w*|kurt\w*|", re.I)
 _NOTE = re.compile(r"notes?\b|[*†]|n ?=", re.I)
-_MARKS = re.compile(r"^[(\[]|(?<=\d) ?([*†‡+]+|[a-c]|ns)?[)\]]?$")
+_MARKS = re.compile(r"(?<=[\d)]) ?([*†‡+]+|[a-c]|ns)(?=[)\]]?$)")
 _MOST_BESIDE = 10  # rows or columns
 _FAULTY = -0.1  # an eigenvalue that neither rounding nor estimates made pair by pair explain
 
@@ -43,8 +43,10 @@ def refuse_as_table(cells: pd.DataFrame, from_file: bool) -> None:
     bounded = not (np.abs(x) > 1.01 * np.sqrt(np.outer(diagonal, diagonal))).any()
     mirrored = np.allclose(x[upper & lower.T], x.T[upper & lower.T], rtol=0.01, atol=0.011)
     if bounded and (mirrored or (diagonal == 1).all()) and (x[seen] % 1).any():
-        said = "This is a matrix of correlations or covariances, and not a table of cases. Read it with "
-        raise DataError(said, Option("rows", of="Dataset.from_correlation"), ", giving the number of cases.")
+        said = "This is a matrix of correlations or covariances, and not a table of cases. Use "
+        raise DataError(
+            said, Option("rows", of="Dataset.from_correlation"), " to say how many cases it comes from."
+        )
 
 
 def cases(cells: pd.DataFrame, from_file: bool, rows: int, notes: Notes) -> tuple[pd.DataFrame, float]:
@@ -91,6 +93,7 @@ def _step(x: np.ndarray) -> float:
 def _correlations(matrix: Matrix) -> tuple[np.ndarray, np.ndarray]:
     """And the standard deviations."""
     x, labels = np.where(np.isnan(matrix.entries), matrix.entries.T, matrix.entries), matrix.labels
+    x[np.isinf(x)] = -2  # which is refused below
     variances = x.diagonal().copy()
     if matrix.spreads is not None and not (variances > 1.01).any():  # then any other diagonal is no variance
         variances[:] = 1
@@ -119,18 +122,18 @@ def _matrix(cells: pd.DataFrame, from_file: bool) -> Matrix | None:
     body = _under_header(cells) if from_file else cells
     if min(body.shape) < 2:
         return None
-    worded = [
-        j for j in (0, 1) if np.isnan(_numbers(body.iloc[:, [j]])).all() and _has_words(body.iloc[:, j])
-    ]
-    if worded:
-        body = body.iloc[:, worded[-1] + 1 :].set_axis(body.iloc[:, worded[-1]].tolist(), axis=0)
+    worded = [j for j, (_, own) in enumerate(body.items()) if own.dtype.kind not in "iuf" and _has_words(own)]
+    if worded:  # the names, after any numbers of the rows; and remarks
+        others = [j for j in range(2 * (worded[0] == 1), body.shape[1]) if j not in worded]
+        body = body.iloc[:, others].set_axis(body.iloc[:, worded[0]].tolist(), axis=0)
     named = bool(worded) or (not from_file and body.index.dtype.kind not in "iu")
-    body = body[[not _NOTE.match(str(label)) for label in body.index]]
+    body = body[[label != "" and not _NOTE.match(str(label)) for label in body.index]]
     x = pd.DataFrame(_numbers(body), body.index, body.columns)
     across = [
         label for label in x.columns if _BESIDE.fullmatch(str(label)) and label not in x.index and named
     ]
-    down = [label for label in x.index if _BESIDE.fullmatch(str(label)) and label not in x.columns]
+    under = x.index[x.shape[1] - len(across) :]
+    down = [label for label in under if _BESIDE.fullmatch(str(label)) and label not in x.columns]
     beside = [*x[across].drop(index=down).items(), *x.loc[down].drop(columns=across).iterrows()]
     x = x.drop(index=down, columns=across)
     if not x.size or not x.index.is_unique or not x.columns.is_unique or abs(len(x) - x.shape[1]) > 1:
@@ -149,8 +152,8 @@ def _matrix(cells: pd.DataFrame, from_file: bool) -> Matrix | None:
         return None
     if len(set(labels)) < len(labels):
         return None
-    if body.dtypes.map(lambda kind: kind.kind not in "iuf").any() and _has_bracketed(body, len(labels)):
-        np.fill_diagonal(entries, np.nan)  # reliabilities
+    reliabilities = np.flatnonzero(entries.diagonal() < 0)  # they stood in parentheses
+    entries[reliabilities, reliabilities] = np.nan
     means, spreads = (
         next((own.reindex(labels).to_numpy() for name, own in beside if kind.fullmatch(str(name))), None)
         for kind in (_MEAN, _SD)
@@ -176,21 +179,22 @@ def _under_header(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def _numbers(cells: pd.DataFrame) -> np.ndarray:
-    """Stars for significance are left out."""
+    """Stars for significance are left out. A number in parentheses is negative."""
     if all(kind.kind in "iuf" for kind in cells.dtypes):
         return cells.to_numpy(float, na_value=np.nan)
     codes, distinct = pd.factorize(cells.astype(str).to_numpy(object).ravel())
-    bare = [_MARKS.sub("", cell).replace("–", "-").replace("- ", "-") for cell in distinct]
+    bare = [re.sub(r"^[(\[](.*)[)\]]$|^[-–] ?(.+)", r"-\1\2", _MARKS.sub("", cell)) for cell in distinct]
     mark = "," if any(re.fullmatch(r"[-−]?0?,\d+", cell) for cell in bare) else "."
     return np.append(numerals.parse(np.array(bare, object), mark), np.nan)[codes].reshape(cells.shape)
 
 
 def _has_words(column: pd.Series) -> bool:
-    return sum(isinstance(cell, str) and any(map(str.isalpha, cell)) for cell in column) > len(column) / 2
-
-
-def _has_bracketed(body: pd.DataFrame, variables: int) -> bool:
-    return sum(str(cell).startswith(("(", "[")) for cell in body.to_numpy(object).ravel()) > variables / 2
+    """Rather than numbers."""
+    cells = [cell for cell in column.iloc[:50] if isinstance(cell, str) and cell]
+    words = sum(
+        any(map(str.isalpha, cell)) and not numerals.is_number(_MARKS.sub("", cell)) for cell in cells
+    )
+    return words > max(len(cells) / 2, 1)
 
 
 def _without_number(label: Hashable) -> Hashable:

@@ -33,7 +33,7 @@ from bnvar._data.coarseness import needs_polychoric
 from bnvar._data.collinearity import compositions, refuse_same_ranks
 from bnvar._data.column import UNDECLARED, Column
 from bnvar._data.columns import Reader
-from bnvar._data.interpreting import Cells
+from bnvar._data.interpreting import DATES, Cells
 from bnvar._data.options import Options, Recognised
 from bnvar._data.reading import Raw, require_size
 from bnvar._data.table import Design
@@ -42,6 +42,7 @@ from bnvar._errors import DataError, Notes, Option, advice
 from bnvar._stats.weighted import kish_size, part
 
 _FEWEST_CLUSTERS = 6
+_DATED = 20_000  # rows, examined for a cycle
 
 
 class Preparation:
@@ -168,7 +169,9 @@ class Preparation:
         """SPSS weights a table of frequencies and a survey in the same way."""
         label = self.options.weights
         numbers, kind = self.reader.cells(label).numbers(None), "sampling weights"
-        if self.options.time is None and frequencies.counts_the_rows(numbers, self.variables, 1):
+        if self.options.time is None and frequencies.counts_the_rows(
+            numbers, self.variables, frequencies.BY_NAME
+        ):
             self.options, kind = replace(self.options, weights=None, frequencies=label), "numbers of cases"
             next(c for c in self.columns if c.label == label).note = self.options.roles[label]
         said = f"The file is weighted by {label!r}, which was taken as {kind}. "
@@ -260,7 +263,7 @@ class Preparation:
                 column.ordinal = ranking
         if censored := self._censored:
             for column in censored:
-                column.remarks += (f"{count(column.censored, 'value')} censored",)
+                column.remarks += (f"{count(column.censored, 'value')} censored, and drawn beyond the limit",)
                 column.ordinal = ranking and not column.kind_given
             censoring.complete(censored, used, self.weights, options.time is not None)
         if self.covariates:
@@ -363,6 +366,10 @@ class Preparation:
             unused.setdefault(name, pd.Series(rows.get_level_values(name)))
         independence.refuse_visits(self.columns, unused)
         if options.time is None:
+            for label in [c.label for c in self.columns if c.note == DATES][:3]:
+                dates = Cells(label, self.raw.column(label).iloc[self.places[:_DATED]], False, (), UNDECLARED)
+                if not dates.absent.any():
+                    cycles.refuse_unnamed(self.variables, dates)
             independence.refuse_series(self.columns)
 
     def design(self, record: dict[str, Any]) -> tuple[Design, Clusters | None]:
@@ -382,6 +389,7 @@ class Preparation:
             spent=self._spent,
             residuals=frozenset(c.label for c in columns if c.scored or self.covariates),
             information={c.label: c.information for c in columns if c.information < 1},
+            sampled=self.options.has("weights"),
             made_up=self.options.rows is not None,
             record=record,
         )

@@ -193,6 +193,12 @@ def _cells(record: Record, options: dict[str, Any], recognised: Recognised) -> l
     return found
 
 
+def noun(record: Record | None) -> str:
+    """For what is resampled."""
+    options = record["options"] if record else {}
+    return "rows" if options.get("frequencies") is None and options.get("rows") is None else "cases"
+
+
 def shape(record: Record | None) -> str:
     """What simulated tables share with the real one, as a clause to follow "of the same size"."""
     if not record:

@@ -80,7 +80,7 @@ def _is_no_mass(values: np.ndarray, name: str, others: list[Column]) -> bool:
     codes = not (distinct % 1).any() and (steps == 1).all()
     graded = len(distinct) > 3 and np.allclose(steps / steps.min(), (steps / steps.min()).round(), atol=1e-6)
     if counts.min() >= 5 and len(distinct) <= 50:
-        return not codes and not graded
+        return not codes and not graded and bool(seen.std() > 0.25 * seen.mean())
     ranks = pd.Series(values).rank()
     like = (abs(ranks.corr(pd.Series(c.values).rank())) for c in others if c.measured)
     return bool(seen.std() > 0.5 * seen.mean() and not any(0.8 < r < 0.99 for r in like))

@@ -66,18 +66,17 @@ def read_statistical(
 
 
 def _weight(path: Path, about: Any) -> str | None:
-    """pyreadstat does not pass it on. The header has its place among the eight-byte slots of a case."""
+    """pyreadstat does not pass it on. The header has its number among the records of the variables."""
+    numeric = [name for name in about.column_names if about.readstat_variable_types[name] != "string"]
     with path.open("rb") as file:
-        header = file.read(80)
-    order = "<" if header[64] else ">"  # the layout code is 2 or 3
-    slot, (wanted,) = 1, struct.unpack(f"{order}i", header[76:])
-    for name in about.column_names:
-        if slot == wanted:
-            return name
-        width = about.variable_storage_width[name]
-        full = (width - 1) // 252 if width > 256 else 0  # a long text comes in pieces of 32 slots
-        slot += 32 * full + -(-(width - 252 * full) // 8)
-    return None
+        header = file.read(176)
+        order, found = "<" if header[64] else ">", 0  # the layout code is 2 or 3
+        for _ in range(struct.unpack(f"{order}i", header[76:80])[0]):
+            width, labelled, missing = struct.unpack(f"{order}4x3i16x", file.read(32))
+            label = struct.unpack(f"{order}i", file.read(4))[0] if labelled else 0
+            file.seek(-(-label // 4) * 4 + 8 * abs(missing), 1)
+            found += width == 0
+    return numeric[found - 1] if found else None
 
 
 def _are_codes(name: str, numbers: np.ndarray, declared: Declared, measured: bool) -> bool:

@@ -63,6 +63,15 @@ def recognise(columns: list[Column], notes: Notes) -> Pairs:
     return found
 
 
+def choices(columns: list[Column]) -> list[tuple[Hashable, Hashable, Any]]:
+    """For a menu: each time and status that may belong together, with each value that could be the event."""
+    pairs = list(named_pairs(columns))
+    if not pairs:
+        times = [c for c in columns if c.measured and re.search(rf"{_UNIT}|duration", words_of(c.label))]
+        pairs = [(time, c) for time in times for c in columns if len(c.levels) == 2 and not c.lagged]
+    return [(time.label, status.label, level) for time, status in pairs for level in status.levels.tolist()]
+
+
 def join(columns: list[Column], pairs: Pairs) -> Pairs:
     """Mark the censored times, and set each status aside. Returns the pairs with their events."""
     by_label, found = {column.label: column for column in columns}, {}

@@ -33,6 +33,7 @@ class Design:
     spent: int = 0  # the parameters that adjusting took from each column
     residuals: frozenset[Hashable] = frozenset()  # it left these without units of their own
     information: Mapping[Hashable, float] = field(default_factory=dict)  # the share that was not imputed
+    sampled: bool = False  # the rows have sampling weights
     made_up: bool = False  # the rows only stand for a matrix of correlations
     record: dict[str, Any] | None = None  # see record.py
 

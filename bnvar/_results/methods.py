@@ -9,6 +9,7 @@ from bnvar._models.base import Model
 from bnvar._results.findings import Findings
 from bnvar._results.wording import percent
 from bnvar._running.settings import Settings
+from bnvar._running.surrogate import simulated_cases
 from bnvar._stats.calibration import ALLOWANCES, DOUBTFUL, POWER, Allowance
 from bnvar._version import __version__
 from bnvar.learners._base import Learner
@@ -29,18 +30,21 @@ def methods(
     assert learner is not None and contents.source is not None
     trusted = int((calibration.found >= findings.threshold).sum())
     truth = "the moral graph of that network" if learner._given == "all others" else "that network"
+    table = contents.source.require_table()
+    noun, size = record.noun(settings._record), simulated_cases(table)
+    sized = "the same size" if size == table.cases else f"{size:,} cases"
     sentences = [
-        f"The network was estimated with bnvar {__version__} from {settings.rows:,} rows of "
+        f"The network was estimated with bnvar {__version__} from {settings.rows:,} {noun} of "
         f"{contents.pairs.n:,} variables.",
         *record.sentences(settings._record),
         f"A graph was learned by {_named(learner)} from each of {len(contents.graphs):,} "
-        f"{settings._scheme.noun} of {settings.sample_size:,} rows (seed {settings.seed}), and an edge's "
+        f"{settings._scheme.noun} of {settings.sample_size:,} {noun} (seed {settings.seed}), and an edge's "
         "probability is the share of those graphs that hold it.",
         *([] if model.straight else [_CURVES]),
         *_knowledge(contents.knowledge),
         f"To calibrate these probabilities, {model.description} was fitted to the whole table by "
-        f"{_named(finder)}. From it {calibration.tables:,} surrogate tables of the same "
-        f"size{record.shape(settings._record)} were simulated (seed {findings.seed}), and each was "
+        f"{_named(finder)}. From it {calibration.tables:,} surrogate tables of "
+        f"{sized}{record.shape(settings._record)} were simulated (seed {findings.seed}), and each was "
         f"resampled {each} times in the same way. Edges absent from {truth} "
         "counted as false.",
         _estimated(ALLOWANCES[contents.source.columns.kind]),

@@ -41,9 +41,7 @@ class Surrogate:
 
     @property
     def size(self) -> int:
-        """The table's own; but fewer, where very many cases would have to be drawn one by one."""
-        table = self.table
-        return table.cases if not table.tallied or tallies(table) else written_out(len(table))
+        return simulated_cases(self.table)
 
     def draw(self, size: int, random: np.random.Generator) -> Table:
         """At the table's own size each row is like the real one in its place. At another, like one drawn."""
@@ -78,6 +76,11 @@ class Surrogate:
             ties = in_order(real[:, place], weights)
             drawn.values[drawn.values[:, place].argsort()[: len(ties)], place] = ties  # NaN sorts last
         return drawn
+
+
+def simulated_cases(table: Table) -> int:
+    """The table's own; but fewer, where very many would have to be drawn one by one."""
+    return table.cases if not table.tallied or tallies(table) else min(written_out(len(table)), table.cases)
 
 
 def tallies(table: Table) -> bool:

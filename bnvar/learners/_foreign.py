@@ -9,9 +9,10 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
+from bnvar._data.table import Columns
 from bnvar.learners._base import Learner
 from bnvar.learners._knowledge import Knowledge
-from bnvar.learners._resample import Resample
+from bnvar.learners._resample import Resample, require_frames
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,6 +28,10 @@ class Function(Learner):
 
     def __repr__(self) -> str:
         return self.label
+
+    def _prepare(self, columns: Columns) -> Knowledge:
+        require_frames(columns)
+        return super()._prepare(columns)
 
     def _graph(self, frame: pd.DataFrame) -> Any:
         return self.source(frame)

@@ -10,16 +10,17 @@ import numpy as np
 import pandas as pd
 
 from bnvar._data.reading import require_size
-from bnvar._data.table import RESAMPLED
+from bnvar._data.table import RESAMPLED, Columns
 from bnvar._errors import DataError, advice
 from bnvar._models.imputation import imputed
 from bnvar._models.sample import Sample
 from bnvar.learners._queries import CITest, Queries
 
-_NO_WEIGHTS = advice(
-    "A learner that is given a frame cannot take {weights}. Use a built-in one, or write a Learner that asks "
-    "for scores, tests or correlations."
-)
+
+def require_frames(columns: Columns) -> None:
+    if columns.design.sampled:
+        said = advice("A learner that is given a frame cannot take {weights}. Use a built-in one, ")
+        raise DataError(said, "or write a Learner that asks for scores, tests or correlations.")
 
 
 @dataclass(eq=False, repr=False)
@@ -54,8 +55,7 @@ class Resample(Sample):
         whole = self._imputed()
         rows = whole.rows
         if self._weights is not None:
-            if not self.table.tallied:
-                raise DataError(_NO_WEIGHTS)
+            require_frames(self.table.columns)
             require_size(self._size, len(self.order))
             rows = rows.repeat(self._weights.astype(int))
         frame = whole.table.frame(rows, self.order)

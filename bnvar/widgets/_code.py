@@ -147,7 +147,8 @@ class Code:
             code = self._file(table.path, table.uploaded) if table.path else self._name(origin, "data")
         arguments = "".join(f", {name}={value!r}" for name, value in options.items())
         wrapped = arguments or (as_dataset and not isinstance(origin, bnvar.Dataset))
-        return f"bnvar.Dataset({code}{arguments})" if wrapped else code
+        reader = "Dataset.from_correlation" if "rows" in options else "Dataset"
+        return f"bnvar.{reader}({code}{arguments})" if wrapped else code
 
     def _name(self, value: Any, role: str, usual: str | None = None) -> str:
         """Outside a notebook there are no variables to look in, so it gets the usual name."""

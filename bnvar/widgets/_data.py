@@ -12,11 +12,11 @@ import ipywidgets as w
 
 from bnvar import Dataset, examples, load
 from bnvar._display import count
-from bnvar._errors import listing
-from bnvar._interface import reading_sentences
+from bnvar._errors import listing, names_option
+from bnvar._interface import reading_sentences, taken_options
 from bnvar.plot._figures import Panel, written
 from bnvar.widgets import _data_options, _notebook, _parts
-from bnvar.widgets._data_options import CODES, MENUS, ROLES, named, place
+from bnvar.widgets._data_options import CODES, MENUS, OF_A_MATRIX, ROLES, ROWS, named, place
 from bnvar.widgets._parts import Scripted
 from bnvar.widgets._state import State
 from bnvar.widgets._table import LoadedTable, OpenedResult, example, first_table, has_ending
@@ -56,9 +56,12 @@ class Data(View):
         self._menus = {name: self._menu(menu.label, partial(self._set, name)) for name, menu in MENUS.items()}
         codes = w.Text(description=CODES, placeholder="as found", continuous_update=False, tooltip=_EXAMPLES)
         self._codes = self._when(_parts.classed(codes, "codes"), self._type_codes)
+        rows = w.Text(description=ROWS, placeholder="such as 500", continuous_update=False)
+        self._rows = self._when(_parts.classed(rows, "codes"), self._type_rows)
         self._reset = self._button("Reset", lambda: self._reread({}), "Read the table as it was found")
         self._roles = _parts.tight(self._column, self._role)
-        self._corrections = _parts.tools(self._roles, *self._menus.values(), self._codes, self._reset)
+        typed = self._codes, self._rows
+        self._corrections = _parts.tools(self._roles, *self._menus.values(), *typed, self._reset)
         self._summary, self._columns, self._upload = w.HTML(), w.HTML(), Upload(self.state)
         self._quoting = not _notebook.recorded()
         self._reading = Reading(self.state, in_full=self._quoting)
@@ -76,6 +79,11 @@ class Data(View):
     def _type_codes(self, typed: str) -> None:
         codes = _data_options.read_codes(typed, self.state.table.labels)
         self._put("missing_codes", codes, default=codes is None)
+
+    def _type_rows(self, typed: str) -> None:
+        if (digits := "".join(typed.replace(",", " ").split())) and not digits.isdecimal():
+            raise ValueError(f"“{ROWS}” takes a whole number, such as 500.")
+        self._put("rows", int(digits or 0), default=not digits)
 
     def _put(self, name: str, value: Any, default: bool) -> None:
         others = {option: chosen for option, chosen in self.state.table.options.items() if option != name}
@@ -127,8 +135,13 @@ class Data(View):
             chosen = min(self._column.value or 0, len(labels) - 1)
             _parts.offer(self._column, [(str(label), i) for i, label in enumerate(labels)], chosen)
             self._role.value = next((r for r in ROLES if labels[chosen] in named(table.options, r)), "")
+        matrix = "rows" in table.options or names_option(table.error, "rows")
+        _parts.show(self._rows, matrix)
+        _parts.show(self._codes, not matrix)
+        self._rows.value = str(table.options.get("rows", ""))
         for name, menu in MENUS.items():
-            _parts.show(self._menus[name], applies := name in table.options or menu.applies(table))
+            applies = name in table.options or ((name in OF_A_MATRIX or not matrix) and menu.applies(table))
+            _parts.show(self._menus[name], applies)
             if applies:
                 choices = menu.choices(table, name)
                 index = place(choices, table.options[name]) if name in table.options else 0
@@ -138,7 +151,8 @@ class Data(View):
 
     def _size(self) -> str:
         table = self.state.table
-        rows, columns = count(len(table.dataset), "row"), len(table.source.columns)
+        noun = "case" if {"frequencies", "rows"} & taken_options(table.dataset).keys() else "row"
+        rows, columns = count(len(table.dataset), noun), len(table.source.columns)
         return f"{table.name}: {rows} and {columns:,} columns in use"
 
     def _panels(self) -> list[Panel]:

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from bnvar import Dataset
-from bnvar._interface import NOT_TEXT, WORKBOOKS
+from bnvar._interface import NOT_TEXT, WORKBOOKS, survival_choices, taken_options
 from bnvar.widgets._table import LoadedTable, has_ending
 
 Choices = list[tuple[str, Any]]
@@ -24,11 +24,17 @@ ROLES = {
     "cluster": "the cluster",
     "time": "the time",
     "adjust": "a covariate",
+    "frequencies": "the number of cases",
+    "weights": "the sampling weight",
+    "counts": "a count",
 }
 """The options that name columns, each with its words in the menu "Column … is"."""
-_OF_ONE_COLUMN = ("cluster", "time")
+_OF_ONE_COLUMN = ("cluster", "time", "frequencies", "weights")
 CODES = "Codes for no answer"
 """The label of `missing_codes`, which is typed."""
+ROWS = "Cases behind the matrix"
+"""That of the `rows` of a matrix of correlations. With those, only the menus `OF_A_MATRIX` apply."""
+OF_A_MATRIX = ("sheet", "encoding")
 _NONE = "none"
 _WORD = re.compile(
     r"""\s*(?:"([^"]*)"|(-?\d+(?:\.\d+)?)(?=\s*(?:[,;]|$)|\s+-?\d[-\d.\s]*(?:[,;]|$))|([^,;]+))"""
@@ -154,6 +160,20 @@ def _sheets(table: LoadedTable) -> Choices:
     return []
 
 
+def _outcomes(table: LoadedTable) -> Choices:
+    found = survival_choices(table.dataset) if table.dataset is not None else []
+    return [
+        (f"{time}, ended if {status} is {event}", {time: (status, event)})
+        for time, status, event in found[:50]
+    ]
+
+
+def _has_outcome(table: LoadedTable) -> bool:
+    return table.dataset is not None and bool(
+        taken_options(table.dataset).get("survival") or _outcomes(table)
+    )
+
+
 MENUS = {
     "missing": Menu(
         "Missing cells",
@@ -177,6 +197,14 @@ MENUS = {
         found=lambda table: [(f"by {label}", label) for label in named(table.options, "time")],
     ),
     "lags": Menu("Lags", [("1", None), *((str(n), n) for n in range(2, 8))], lambda t: "time" in t.options),
+    "cycles": Menu("Cycles", [("take out", True), ("keep", False)], lambda table: "time" in table.options),
+    "counts": Menu(
+        "Counts",
+        [("as found", None), ("of unequal depth", True), ("comparable", False)],
+        lambda table: len(table.labels) > 2,
+        lambda t: [("those chosen", labels)] if (labels := named(t.options, "counts")) else [],
+    ),
+    "survival": Menu("Time to an event", [("as found", None), ("none", False)], _has_outcome, _outcomes),
     "transpose": Menu("Variables are", [("columns", False), ("rows", True)], _is_raw),
     "bins": Menu("Cut numbers", [("no", None), *((f"{n} levels", n) for n in range(2, 7))]),
     "decimal": Menu("Decimals", [("as found", None), ("point", "."), ("comma", ",")], _is_raw),

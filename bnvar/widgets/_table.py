@@ -87,7 +87,7 @@ class LoadedTable:
 
     def read(self, **options: Any) -> LoadedTable:
         if "time" not in options:
-            options.pop("lags", None)  # they go with the time
+            options = {name: value for name, value in options.items() if name not in ("lags", "cycles")}
         dataset, source, error = self.origin, None, None
         if self.origin is not None and (options or not isinstance(self.origin, Dataset)):
             dataset, error = read_dataset(self.origin, options)

@@ -8,7 +8,7 @@ from typing import Any
 from bnvar._errors import Message, Option
 from bnvar._interface import LEARNERS
 from bnvar.widgets._choice import SETTINGS
-from bnvar.widgets._data_options import CODES, MENUS, ROLES, place, write_codes
+from bnvar.widgets._data_options import CODES, MENUS, ROLES, ROWS, place, write_codes
 from bnvar.widgets._notebook import without_folders
 
 
@@ -34,6 +34,8 @@ def _control(option: Option) -> str:
         return f"“Column {value or '…'} is {ROLES[name]}”"
     elif name in MENUS:
         control = MENUS[name].label
+    elif name == "rows":
+        control = ROWS
     elif name == "missing_codes":
         control, value = CODES, "" if option.value is ... else write_codes(option.value)
     elif name in SETTINGS or any(name == f.name for k in LEARNERS.values() for f in dataclasses.fields(k)):

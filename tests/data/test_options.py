@@ -22,7 +22,8 @@ AGREEMENT = ["never", "seldom", "at times", "often", "always"]
 
 def test_each_parameter_is_an_option_with_the_same_default_and_is_documented():
     _, *parameters = inspect.signature(Dataset).parameters.values()
-    assert {p.name: p.default for p in parameters} == {f.name: f.default for f in dataclasses.fields(Options)}
+    defaults = {p.name: p.default for p in parameters} | {"rows": None}  # that of from_correlation
+    assert defaults == {f.name: f.default for f in dataclasses.fields(Options)}
     headings = [line.split(" : ")[0] for line in inspect.getdoc(Dataset).splitlines() if " : " in line]
     assert {p.name for p in parameters} <= set(", ".join(headings).split(", "))
 
@@ -167,7 +168,7 @@ STEPS = CHAIN.assign(t=range(120), who=np.arange(120) // 6, town=list("abc") * 4
         (STEPS, {"cluster": "whom"}, "cluster names 'whom'"),
         (STEPS.assign(t=STEPS.t % 6), {"time": "t"}, "repeated times.*cluster="),
         (STEPS.assign(t=STEPS.t // 2), {"time": "t", "cluster": "who"}, "repeated times.*one row for each"),
-        (STEPS.drop(index=50), {"time": "t"}, r"uneven steps: 49 \(row 49\) is followed by 51.*Add a row"),
+        (STEPS.assign(t=1.1**STEPS.t), {"time": "t"}, r"no regular step: 1.0 \(row 0\) is followed by 1.1"),
         (STEPS, {"time": "town"}, "neither numbers nor dates"),
         (STEPS, {"time": "t", "cluster": "who", "lags": 6}, "Use fewer lags"),
         (STEPS, {"lags": 2}, "time="),

@@ -188,4 +188,4 @@ def test_a_saved_result_holds_every_option_but_no_cell_and_no_row_label(tmp_path
             manifest, preview = (archive.read(f"{name}.json").decode() for name in ("manifest", "preview"))
         assert "lie far from" in manifest and not any(secret in manifest + preview for secret in secrets)
     options = json.loads(manifest)["ensembles"][0]["settings"]["table"]["options"]
-    assert options.keys() == Dataset.__init__.__kwdefaults__.keys()
+    assert options.keys() == {*Dataset.__init__.__kwdefaults__, "rows"}

@@ -16,7 +16,7 @@ from tests.simulations.truths import drawn, linear, skeleton
 SEEDS = 3
 _ASKED = {"missing_codes": "Zeros", "cluster": "Visits", "time": "Series"}
 _OUTCOMES = ("Items", "Codes", "Outliers", "Copies", *_ASKED.values())
-_NETWORKS = [
+NETWORKS = [
     "asia", "sachs", "child", "insurance", "alarm", "hailfinder", "hepar2", "win95pts", "ecoli70",
     "magic-niab", "magic-irri", "arth150", "mixed child", "mixed alarm",
 ]  # fmt: skip
@@ -47,7 +47,7 @@ def _with_first(rows, seed, cells, factor):
 
 def alarms():
     random, sizes = np.random.default_rng(0), (50, 200, 1000)
-    references = [drawn(name, rows, 0)[0] for name in _NETWORKS for rows in sizes]
+    references = [drawn(name, rows, 0)[0] for name in NETWORKS for rows in sizes]
 
     def coded(table):
         return table.apply(lambda x: x.cat.codes if x.dtype == "category" and x.nunique() <= 10 else x)

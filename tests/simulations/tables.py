@@ -7,14 +7,22 @@ from collections import Counter
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 import bnvar
 from tests.bench.timing import header, row
 from tests.data import kinds
-from tests.data.studies import blanked, chain, five_point, neighbours
-from tests.simulations.truths import linear, skeleton
+from tests.data.studies import blanked, chain, five_point, named, neighbours
+from tests.simulations.studies import NETWORKS
+from tests.simulations.truths import drawn, linear, skeleton
 
-SEEDS = range(10, 13)
+SEEDS = range(100, 105)
+_REFUSALS = {
+    "Frequencies": "frequencies=",
+    "Weights": "weights=",
+    "Counts": "counts=",
+    "Matrix": "from_correlation",
+}
 
 
 def _items(seed, cases):
@@ -103,9 +111,80 @@ def assessed(only=""):
         )
 
 
+def _outcomes(table, **options):
+    """The rules that acted or refused."""
+    try:
+        data = bnvar.Dataset(table, **options)
+    except bnvar.DataError as refusal:
+        return {name for name, words in _REFUSALS.items() if words in str(refusal)}
+    found = data._preparation.recognised
+    done = {"Dummies": found.dummies, "Limits": found.censored, "Cycles": found.cycles}
+    return {name for name, own in (done | {"Survival": data._preparation.options.survival}).items() if own}
+
+
+def _bodies(rows, seed):
+    """Adults in kilograms, newborns in grams, or growing animals beside their length."""
+    x = chain(rows, 5, 0.8, seed)
+    weight = [(75 * np.exp(0.2 * x.v1)).round(1), (3400 + 500 * x.v1).round(-1), np.exp(4 + 0.8 * x.v1)][
+        seed % 3
+    ]
+    return (
+        x.drop(columns="v1").assign(weight=weight).rename(columns={"v0": "length"} if seed % 3 == 2 else {})
+    )
+
+
+def _factorial(rows, seed):
+    settings = pd.MultiIndex.from_product([["low", "high"]] * int(np.log2(rows))).to_frame(index=False)
+    return settings.assign(outcome=np.random.default_rng(seed).normal(70, 15, len(settings)).round())
+
+
+def _wandering(rows, seed):
+    x = np.random.default_rng(seed).normal(size=(rows, 6))
+    for t in range(1, rows):
+        x[t] += [0.3, 0.6, 0.9, 0.97, 1, -0.5] * x[t - 1]
+    return named(x).assign(at=pd.date_range("2020", periods=rows, freq=["h", "D", "W", "MS"][seed % 4]))
+
+
+def alarms():
+    random, sizes = np.random.default_rng(0), (50, 200, 1000)
+    references = [drawn(name, rows, 0)[0] for name in NETWORKS for rows in sizes]
+
+    def each(make):
+        return [make(rows, seed) for rows in sizes for seed in range(14)]
+
+    tables = {
+        "Reference networks": references,
+        "The same, with levels as numbers": [
+            one.apply(lambda x: x.cat.codes if x.dtype == "category" else x) for one in references
+        ],
+        "Square tables of normal columns": each(lambda rows, seed: linear(rows // 10, rows // 10, seed)[0]),
+        "Body weights": each(_bodies),
+        "Experiments with one run of each setting": each(_factorial),
+        "Related counts of one depth": each(
+            lambda rows, seed: named(random.poisson(np.exp(3 + linear(12, rows, seed)[0])))
+        ),
+        "Rare symptoms, as 0 and 1": each(
+            lambda rows, seed: 1 * (linear(12, rows, seed)[0] > 1.3).add_prefix("has_")
+        ),
+        "Series without a cycle": each(_wandering),
+        "Frequencies": each(lambda rows, seed: kinds.tallied(five_point(chain(10 * rows, 3, seed=seed)))),
+        "Surveys": each(lambda rows, seed: kinds.survey("linear", rows, seed)[0]),
+        "Counts of unequal depth": each(lambda rows, seed: kinds.reads(seed, rows)[0]),
+        "Series with a daily cycle": each(lambda rows, seed: kinds.cyclic(seed, "h", 2 * rows, [24])[0]),
+    }
+    rules = [*_REFUSALS, "Dummies", "Limits", "Survival", "Cycles"]
+    header("Tables", "How many", *rules)
+    for name, some in tables.items():
+        found = [_outcomes(table, **TIME if "at" in table else {}) for table in some]
+        row(name, len(found), *(sum(rule in one for one in found) for rule in rules))
+
+
 def main():
     warnings.simplefilter("ignore", bnvar.DataWarning)
-    assessed(*sys.argv[1:])
+    if sys.argv[1:] in ([], ["alarms"]):
+        alarms()
+    if sys.argv[1:] != ["alarms"]:
+        assessed(*sys.argv[1:])
 
 
 if __name__ == "__main__":
