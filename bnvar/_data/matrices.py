@@ -124,7 +124,8 @@ def _matrix(cells: pd.DataFrame, from_file: bool) -> Matrix | None:
         return None
     worded = [j for j, (_, own) in enumerate(body.items()) if own.dtype.kind not in "iuf" and _has_words(own)]
     if worded:  # the names, after any numbers of the rows; and remarks
-        others = [j for j in range(2 * (worded[0] == 1), body.shape[1]) if j not in worded]
+        numbered = worded[0] == 1 and _numbers(body.iloc[:2, :1]).ravel().tolist() == [1, 2]
+        others = [j for j in range(numbered, body.shape[1]) if j not in worded]
         body = body.iloc[:, others].set_axis(body.iloc[:, worded[0]].tolist(), axis=0)
     named = bool(worded) or (not from_file and body.index.dtype.kind not in "iu")
     body = body[[label != "" and not _NOTE.match(str(label)) for label in body.index]]
