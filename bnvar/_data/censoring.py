@@ -18,6 +18,7 @@ from bnvar._data.clusters import indicators
 from bnvar._data.column import Column
 from bnvar._data.interpreting import MOST_CODES, Cells
 from bnvar._data.ranks import normal_scores
+from bnvar._display import count
 from bnvar._labels import sort_key
 from bnvar._stats.weighted import kish_size, moments, times_roots
 
@@ -99,6 +100,7 @@ class _Censored:
         self.values[self.beyond] += self.sides * self.step
         self.expected, self.chosen = normal_scores(self.values, self.weights), list[int]()
         column.values = column.values.copy()
+        column.remarks += (f"{count(column.censored, 'value')} censored, and drawn beyond the limit",)
 
     def redraw(self, terms: np.ndarray, random: np.random.RandomState) -> None:
         means = self._fitted(terms if len(self.rows) == terms.shape[1] else terms[:, self.rows])
@@ -112,7 +114,10 @@ class _Censored:
         scores[self.beyond], self.expected = means + away * mills, scores
         self.column.information = 1 - (1 + far * mills - mills**2).sum() / len(self.rows)
 
-        outside = (drawn - drawn.clip(at[0], at[-1])) * np.ptp(self.knots) / max(np.ptp(at), 0.5)
+        # Beyond the knots, the values go on as over that half of them.
+        middle, end = len(at) // 2, np.where(self.sides > 0, -1, 0)
+        slopes = np.abs(self.knots[end] - self.knots[middle]) / np.abs(at[end] - at[middle]).clip(0.5)
+        outside = (drawn - drawn.clip(at[0], at[-1])) * slopes.clip(1e3 * self.step)
         past_limit = self.sides * (np.interp(drawn, at, self.knots) + outside - self.limits)
         self.values[self.beyond] = values = self.limits + self.sides * past_limit.clip(self.step)
         self.column.values[self.rows[self.beyond]] = np.exp(values) if self.logged else values

@@ -63,7 +63,9 @@ def recognise(columns: list[Column], timeline: Timeline) -> list[Found]:
     return found
 
 
-def take_out(columns: list[Column], timeline: Timeline, found: Sequence[Found]) -> tuple[list[Column], int]:
+def take_out(
+    columns: list[Column], timeline: Timeline, found: Sequence[Found], *, ranking: bool
+) -> tuple[list[Column], int]:
     """Returns a node for the phase of each cycle that levels follow, and the number of parameters spent."""
     known = {cycle.name: cycle for cycle in _cycles(timeline)}
     cycles = [(known[name], harmonics) for name, harmonics in found if name in known]
@@ -77,7 +79,7 @@ def take_out(columns: list[Column], timeline: Timeline, found: Sequence[Found]) 
         # Ranks would spread what was tied by the phase alone, so such a column is ranked first.
         tied = [c.ordinal or pd.Series(c.values).value_counts(normalize=True).max() > 0.1 for c in numeric]
         for column, coarse in zip(numeric, tied, strict=True):
-            column.ordinal |= coarse and not column.kind_given
+            column.ordinal |= bool(ranking and coarse and not column.kind_given)
         logged = [not c.ordinal and _is_skewed(c.values) for c in numeric]
         x = np.column_stack(
             [np.log(c.values) if log else c.numbers() for c, log in zip(numeric, logged, strict=True)]

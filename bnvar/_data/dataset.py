@@ -176,7 +176,7 @@ class Dataset(Report):
         if isinstance(source, Dataset):
             options = source._preparation.options.joined(options)
         elif getattr(source, "attrs", {}).get(RESAMPLED):
-            options.independent = True
+            options.independent, options.weights, options.survival = True, False, False
         self._preparation: Preparation = Preparation(options, saved)
         try:
             # People, pasts and ranks do not show in a frame, so a Dataset of this one starts afresh.
@@ -218,7 +218,7 @@ class Dataset(Report):
             Discrete columns as categoricals, and continuous ones as floats. An ordinal column keeps its own
             values, unless it was adjusted. A table of frequencies has a row for each case.
         """
-        if (frequencies := self._preparation.frequencies) is None:
+        if (frequencies := self._preparation.rows.frequencies) is None:
             return self._frame.copy(deep=False)
         require_size(len(self), self._frame.shape[1])
         return self._frame.take(np.arange(len(frequencies)).repeat(frequencies)).reset_index(drop=True)
@@ -290,10 +290,11 @@ class Dataset(Report):
         """
         columns = self._preparation.columns
         labels = pd.Index([column.label for column in columns], tupleize_cols=False)
-        return pd.DataFrame(map(_summary, columns), labels, ["kind", "levels", "values", "missing", "note"])
+        lines = (_summary(column, self._preparation.options.rows is not None) for column in columns)
+        return pd.DataFrame(lines, labels, ["kind", "levels", "values", "missing", "note"])
 
     def __len__(self) -> int:
-        return self._preparation.cases
+        return self._preparation.rows.cases
 
     def _report(self) -> tuple[str, pd.DataFrame, Iterable[str]]:
         heading = f"Dataset of {len(self):,} {noun(self._record)} and {self._frame.shape[1]:,} columns"
@@ -305,7 +306,7 @@ def as_dataset(data: Any) -> Dataset:
 
 
 def table_of(data: Dataset) -> Table:
-    variables, weights = data._preparation.variables, data._preparation.weights
+    variables, weights = data._preparation.variables, data._preparation.rows.weights
     levels = [c.levels if c.coded and not c.ordinal else None for c in variables]
     table = Table.blank(Columns(tuple(data._frame.columns), levels, data._design), len(data._frame))
     for i, column in enumerate(variables):  # the code −1 wraps round to MISSING
@@ -332,10 +333,13 @@ def ranked(data: Dataset) -> Dataset:
     return found
 
 
-def _summary(column: Column) -> tuple[str, int, str, int, str]:
+def _summary(column: Column, made_up: bool) -> tuple[str, int, str, int, str]:
     shown = ", ".join(map(str, column.levels[:8])) + (", …" if len(column.levels) > 8 else "")
-    if column.measured:
-        shown = f"{_short(np.fmin.reduce(column.values))} to {_short(np.fmax.reduce(column.values))}"
+    if column.measured and not made_up:
+        values = (
+            column.values if column.sides is None or column.sides.all() else column.values[column.sides == 0]
+        )
+        shown = f"{_short(np.fmin.reduce(values))} to {_short(np.fmax.reduce(values))}"
     notes = [column.note, *column.remarks, "takes no parents" if column.past else ""]
     return column.kind, len(column.levels), shown, column.missing, "; ".join(filter(None, notes))
 
@@ -364,7 +368,7 @@ def reread(data: Any, record: Record | None, nodes: Sequence[Hashable], fingerpr
     if isinstance(data, Dataset):
         if is_the_runs(own := finished(data)):
             return own
-        options = Options(**options).joined(data._preparation.options).given()
+        options = Options(**options).joined(data._preparation.asked).given()
     cleaned: dict[str, Any] = {name: options[name] for name in ("missing", "ordinal_as") if name in options}
     for saved, given in ((recognised, options), (Recognised(ordinal=recognised.ordinal), cleaned)):
         with contextlib.suppress(DataError):

@@ -29,7 +29,7 @@ Groups = Mapping[Hashable, Sequence[str]]
 def recognise(raw: Raw, named: Collection[Hashable]) -> Groups:
     """Those that never hold 1 together, and share the start of their names or else stand side by side.
 
-    Columns that are `named` in an option are wanted as they are.
+    Categoricals, and columns that are `named` in an option, are wanted as they are.
     """
     first = raw.table.iloc[:1].to_numpy(object)[0]
     possible = (v for v, cell in zip(raw.table.columns, first, strict=True) if _may_be_flag(cell))
@@ -77,7 +77,7 @@ def _may_be_flag(cell: object) -> bool:
 
 
 def _flags(series: pd.Series) -> np.ndarray | None:
-    if not all(map(_may_be_flag, series.iloc[:20].tolist())):
+    if isinstance(series.dtype, pd.CategoricalDtype) or not all(map(_may_be_flag, series.iloc[:20].tolist())):
         return None
     codes, distinct = pd.factorize(series)
     if not all(map(_may_be_flag, distinct)):

@@ -58,7 +58,7 @@ def counts_the_rows(numbers: np.ndarray, others: list[Column], meetings: float) 
     for column in others:
         codes.append(pd.factorize(column.values, use_na_sentinel=False)[0])
         sizes = np.bincount(codes[-1])
-        if (pairs := pairs * (sizes @ (sizes - 1)) / (len(numbers) * (len(numbers) - 1))) < meetings:
+        if (pairs := pairs * float(sizes @ (sizes - 1)) / (len(numbers) * (len(numbers) - 1))) < meetings:
             return False
     return np.unique(codes, axis=1).shape[1] == len(numbers)
 

@@ -48,7 +48,7 @@ def _key_column(dataset: Dataset, label: Hashable) -> pd.Categorical:
         if made.options.seeks_codes(label) and (found := phrases(cells)):
             cells = made.reader.cells(label, *found)
         column = interpret(cells, "discrete", made.options.decimal, Notes(), wanted=True)
-        column.keep(made.places)
+        column.keep(made.rows.places)
         column.name_levels()
     return pd.Categorical(column.values).remove_unused_categories()
 
@@ -59,7 +59,7 @@ def candidates(dataset: Dataset) -> dict[Hashable, int]:
     for column in made.columns:
         values = column.values if column.used else column.identifiers
         if column.label in made.labels and not (column.binned or column.coded):
-            values = made.raw.column(column.label).iloc[made.places]
+            values = made.raw.column(column.label).iloc[made.rows.places]
         if values is not None and not column.lagged:
             with contextlib.suppress(TypeError):  # it holds lists
                 found[column.label] = pd.Series(values).nunique()

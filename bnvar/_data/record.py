@@ -25,7 +25,7 @@ Record = dict[str, Any]
 def record_of(made: Preparation, *, ranks: bool) -> Record:
     """Every option is written out, so that a later change of a default leaves a saved run as it is."""
     options, columns = made.options, made.variables
-    people, rows = 0 if made.people is None else len(np.unique(made.people)), len(made.places)
+    people, rows = 0 if made.rows.people is None else len(np.unique(made.rows.people)), len(made.rows)
     own = [column for column in columns if not column.lagged]
     return {
         "options": _fields(options),
@@ -34,9 +34,9 @@ def record_of(made: Preparation, *, ranks: bool) -> Record:
         "source": made.source,
         "copies": made.copies,
         "rows_read": len(made.raw.table),
-        "weightless": made.weightless,
-        "rows": len(np.unique(made.places)) if options.has("frequencies") else rows,
-        "cases": made.worth,
+        "weightless": made.rows.weightless,
+        "rows": len(np.unique(made.rows.places)) if options.has("frequencies") else rows,
+        "cases": made.rows.worth,
         "censored": [[str(c.label), c.censored] for c in own if c.censored],
         "gaps": sum(int(pd.isna(column.values).sum()) for column in columns),
         "ranked": [str(column.label) for column in own if column.ordinal],

@@ -77,6 +77,8 @@ def join(columns: list[Column], pairs: Pairs) -> Pairs:
     by_label, found = {column.label: column for column in columns}, {}
     for label, (other, *events) in pairs.items():
         time, status = by_label[label], by_label[other]
+        if time.by_request:
+            continue
         if not time.measured or not status.coded or np.nanmin(time.values) < 0:
             fault = (
                 f" needs times of at least 0 in {label!r}, and a few levels in {other!r}. Check the names."

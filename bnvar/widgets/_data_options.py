@@ -201,7 +201,7 @@ MENUS = {
     "counts": Menu(
         "Counts",
         [("as found", None), ("of unequal depth", True), ("comparable", False)],
-        lambda table: len(table.labels) > 2,
+        lambda table: len(table.of_kind("continuous") + table.of_kind("ordinal")) > 2,
         lambda t: [("those chosen", labels)] if (labels := named(t.options, "counts")) else [],
     ),
     "survival": Menu("Time to an event", [("as found", None), ("none", False)], _has_outcome, _outcomes),

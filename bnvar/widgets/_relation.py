@@ -26,7 +26,8 @@ class PickedRelation(View):
     @property
     def offered(self) -> bool:
         source = contents(self.state.ensemble).source
-        return self._quoting and source is not None and source.table is not None
+        table = source and source.table
+        return self._quoting and table is not None and not table.columns.design.made_up
 
     def _draw(self) -> None:
         """bqplot cannot lay out a figure that is hidden, so there is one only while the view is shown."""

@@ -6,7 +6,8 @@ from typer.testing import CliRunner
 
 import bnvar
 from bnvar._cli import main
-from tests.data.studies import visits
+from tests.data import kinds
+from tests.data.studies import chain, visits
 from tests.running.helping import graphs
 
 
@@ -30,6 +31,27 @@ def test_run_is_the_library_call(folder):
     assert wanted.variability().headline in result.stdout
     assert "30/30" in result.stderr
     assert sorted(path.name for path in folder.iterdir()) == ["asia.csv", "out.bnvar"]
+
+
+@pytest.mark.parametrize(
+    "flags, options",
+    [
+        ("--frequencies n --drop w --no-survival", {"frequencies": "n", "drop": "w", "survival": False}),
+        ("--weights w --survival time status --event 0", {"weights": "w", "survival": ("time", "status", 0)}),
+    ],
+)
+def test_the_flags_for_rows_and_outcomes(flags, options):
+    table = kinds.followed_up(0, rows=120)[0].iloc[:, 8:].assign(n=[1, 2, 5] * 40, w=[1.5, 2.5] * 60)
+    table.to_csv("t.csv", index=False)
+    assert call(f"run t.csv -o out.bnvar --replicates 5 --seed 0 {flags}").exit_code == 0
+    wanted = bnvar.bootstrap(bnvar.Dataset("t.csv", **options), replicates=5, seed=0)
+    assert bnvar.load("out.bnvar").settings == wanted.settings
+
+
+def test_a_matrix_needs_its_rows():
+    chain(300, 4).corr().to_csv("r.csv")
+    assert "--rows" in call("assess r.csv").stderr
+    assert "3 edges can be trusted" in call("assess r.csv --rows 300 --replicates 40 --seed 0").stdout
 
 
 def test_run_finishes_on_a_terminal_without_greek():

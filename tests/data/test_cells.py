@@ -121,6 +121,13 @@ def test_the_event_is_known_by_its_names_and_values(time, status, values, option
     assert (Dataset(named, **options).frame[time] > table.time).equals(table.status == 0)
 
 
+def test_a_run_that_kept_them_apart_is_extended_from_a_dataset_that_joins_them():
+    table = kinds.followed_up(0, rows=200)[0]
+    assert (
+        len(bnvar.bootstrap(Dataset(table, survival=False), replicates=2).extend(2, data=Dataset(table))) == 4
+    )
+
+
 def test_an_unclear_status_is_asked_about_or_left():
     table = kinds.followed_up(0, rows=200)[0]
     with pytest.raises(DataError, match="which value marks the event") as refusal:
