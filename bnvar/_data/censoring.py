@@ -98,20 +98,22 @@ class _Censored:
         self.knots, self.limits = np.unique(self.values), self.values[self.beyond]
         self.step = 1e-9 * np.ptp(self.knots)
         self.values[self.beyond] += self.sides * self.step
-        self.expected, self.chosen = normal_scores(self.values, self.weights), list[int]()
+        self.chosen: list[int] = []
         column.values = column.values.copy()
         column.remarks += (f"{count(column.censored, 'value')} censored, and drawn beyond the limit",)
 
     def redraw(self, terms: np.ndarray, random: np.random.RandomState) -> None:
-        means = self._fitted(terms if len(self.rows) == terms.shape[1] else terms[:, self.rows])
+        terms = terms if len(self.rows) == terms.shape[1] else terms[:, self.rows]
         scores, at = normal_scores(self.values, self.weights), self._scores_of_knots()
+        means = self._fitted(terms, scores)
         spread = max(math.sqrt(np.average((scores - means) ** 2, weights=self.weights)), 0.05)
         means, away = means[self.beyond], self.sides * spread
         far = (np.interp(self.limits, self.knots, at) - means) / away
         tail = special.log_ndtr(-far)
         drawn = means - away * special.ndtri_exp(tail + np.log1p(-random.random_sample(len(far))))
         mills = np.exp(-(far**2) / 2 - tail) / math.sqrt(2 * math.pi)
-        scores[self.beyond], self.expected = means + away * mills, scores
+        scores[self.beyond] = means + away * mills
+        self._select(terms, scores)
         self.column.information = 1 - (1 + far * mills - mills**2).sum() / len(self.rows)
 
         # Beyond the knots, the values go on as over that half of them.
@@ -128,15 +130,16 @@ class _Censored:
         ranks = (below[self.values[order].searchsorted(self.knots, side)] for side in ("left", "right"))
         return special.ndtri((sum(ranks) + 1) / 2 / (below[-1] + 1))
 
-    def _fitted(self, terms: np.ndarray) -> np.ndarray:
-        """By forward selection, which goes on from the last round's terms."""
+    def _fitted(self, terms: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        x = np.column_stack([np.ones(len(scores)), terms[self.chosen].T])
+        return x @ np.linalg.lstsq(times_roots(x, self.weights), times_roots(scores, self.weights))[0]
+
+    def _select(self, terms: np.ndarray, expected: np.ndarray) -> None:
+        """More terms, by the expected scores, in which the draws' own noise hides no relation."""
         size, weights = kish_size(self.weights), self.weights / self.weights.sum()
-        while True:
-            x = np.column_stack([np.ones(len(weights)), terms[self.chosen].T])
-            fitted = x @ np.linalg.lstsq(times_roots(x, weights), times_roots(self.expected, weights))[0]
-            left = self.expected - fitted
+        while len(self.chosen) < min(_MOST_TERMS, size / 10):
+            left = expected - self._fitted(terms, expected)
             statistics = size * (terms @ (weights * left)) ** 2 / max(weights @ left**2, 1e-12)
-            full = len(self.chosen) >= min(_MOST_TERMS, size / 10)
-            if full or statistics.max() < max(2 * math.log(len(terms)) - 2, 4):
-                return fitted
+            if statistics.max() < max(2 * math.log(len(terms)) - 2, 4):
+                return
             self.chosen.append(int(statistics.argmax()))

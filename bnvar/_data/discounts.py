@@ -27,7 +27,7 @@ def design_effects(table: Table) -> np.ndarray | None:
     estimated = design.polychoric or design.spent or design.information
     if not (table.has_missing or estimated) and people is None and weights is None:
         return None
-    known = np.array([design.information.get(label, 1.0) for label in table.columns.labels])
+    known = information_kept(table)
     effects = 1 / np.outer(known, known)
     if weights is not None:
         leverage = _leverages(table, weights)
@@ -42,6 +42,11 @@ def design_effects(table: Table) -> np.ndarray | None:
         rho = [intraclass_correlation(_innovations(table, i), people) for i in range(len(table.columns))]
         effects += np.maximum((np.bincount(people) ** 2).sum() / n - effects, 0) * np.outer(rho, rho)
     return effects * (n / max(n - design.spent, 1))
+
+
+def information_kept(table: Table) -> np.ndarray:
+    """The share for each column, after censoring, counting or rounding."""
+    return np.array([table.columns.design.information.get(label, 1.0) for label in table.columns.labels])
 
 
 def effective_size(table: Table, rows: int) -> float:

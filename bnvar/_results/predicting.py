@@ -10,12 +10,13 @@ import pandas as pd
 
 from bnvar import _limits
 from bnvar._checks import replicate_count, seed_or_drawn, whole
+from bnvar._data.discounts import information_kept
 from bnvar._data.table import Table
 from bnvar._edges.contents import Contents
 from bnvar._models.query import Query
 from bnvar._networks.scales import as_answers
 from bnvar._results.reported import Result, fitted, learner_of, required_table
-from bnvar._weights.spread import FEWEST_RESAMPLES, bootstrapped, interval
+from bnvar._weights.spread import FEWEST_RESAMPLES, bootstrapped, interval, widened
 
 
 def query(
@@ -75,9 +76,10 @@ def query(
     drawn = bootstrapped(table, total, self._contents.seed or 0, "Query", progress)
     tables = (r.table.take(r.rows) for r in (one._imputed(model) for one in drawn))
     answers = np.array([asked.answer(model, one, learned[b % len(learned)]) for b, one in enumerate(tables)])
-    mean, (lower, upper) = answers.mean(axis=0), interval(answers)
+    kept = information_kept(table)[[asked.target, *asked.evidence]].min()
+    mean, (lower, upper) = answers.mean(axis=0), interval(widened(answers, kept))
     if asked.levels is not None:
-        found = {"probability": mean, "lower": lower, "upper": upper}
+        found = {"probability": mean, "lower": lower.clip(0), "upper": upper.clip(max=1)}
         return pd.DataFrame(found, asked.levels.rename(target))
     found = {"mean": mean[0], "lower": lower[0], "upper": upper[0], "sd": mean[1]}
     return pd.DataFrame(found, pd.Index([target], tupleize_cols=False))

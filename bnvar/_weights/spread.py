@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from scipy import special
 
+from bnvar._data.discounts import information_kept
 from bnvar._data.table import Table
 from bnvar._running.progress import counted
 from bnvar._running.resampling import Nonparametric
@@ -41,7 +42,13 @@ def resampled_weights(
         information = to_information(draws[:, unsigned])
         whole = to_information(edges.raw_weights(Resample._of_all_rows(table))[unsigned])
         draws[:, unsigned] = from_information(information - information.mean(axis=0) + whole)
-    return edges.floored(draws, table)
+    known = information_kept(table)
+    return edges.floored(widened(draws, known[edges.ends[0]] * known[edges.ends[1]]).clip(-1, 1), table)
+
+
+def widened(draws: np.ndarray, kept: np.ndarray | float) -> np.ndarray:
+    """Resamples take a value that was drawn as seen, and so spread too little."""
+    return draws + (draws - draws.mean(axis=0)) * (np.asarray(kept) ** -0.5 - 1)
 
 
 def less_selection(draws: np.ndarray, nodes: int) -> np.ndarray:

@@ -64,6 +64,12 @@ def test_censored_values_lie_beyond_their_limits_and_keep_the_correlations():
     assert f"{((true.v1 < limit) | (true.v1 > 6)).sum():,} values censored" in data.summary().note["v1"]
 
 
+def test_two_heavily_censored_columns_keep_their_correlation():
+    table = np.exp(chain(8000, 2, r=0.6)).round(3)
+    found = Dataset(table.astype(object).mask(table < 1.2, "<1.2")).correlation()
+    assert found.iat[0, 1] == pytest.approx(0.6, abs=0.03)
+
+
 @pytest.mark.parametrize("cell", ["<0,4", "≤ 0,4", "<=0,4", "<LOD", "BDL", "not detected"])
 def test_a_limit_as_laboratories_write_it(tmp_path, cell):
     table = np.exp(chain(200, 3)).round(2)

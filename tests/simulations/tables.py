@@ -104,6 +104,7 @@ def assessed(only=""):
             counts.update(edges=len(truth), true=len(found & truth), false=len(found - truth))
             rows = max(len(table), 20) if "frequencies" in options else len(data)
             plain = data.frame.sample(rows, random_state=0)
+            plain = plain.ffill().bfill() if "time" in options else plain
             ratios.append(seconds / _timed(plain, {"independent": True, "missing_codes": []}, seed)[2])
         share = counts["false"] / max(counts["true"] + counts["false"], 1)
         row(
@@ -179,12 +180,44 @@ def alarms():
         row(name, len(found), *(sum(rule in one for one in found) for rule in rules))
 
 
+def _censored(seed):
+    table = np.exp(chain(400, 3, 0.6, seed)).round(3)
+    return bnvar.Dataset(table.astype(object).mask(table < 1.2, "<1.2"))
+
+
+def _surveyed(seed):
+    return kinds.surveyed(chain(4000, 3, 0.6, seed), 600, seed)
+
+
+def intervals(tables=200):
+    """The edge v0 – v1 has the correlation 0.6 in the population, and groups are drawn by lot."""
+    header("Table", "Coverage of a weight", "Groups found to differ")
+    makers = {"Weights": lambda seed: bnvar.Dataset(_surveyed(seed), **WEIGHTS), "Limits": _censored}
+    for name, make in makers.items():
+        covered = differed = 0
+        for seed in range(tables):
+            data = make(seed)
+            run = bnvar.bootstrap(
+                data, bnvar.learners.Correlation(required=[("v0", "v1")]), replicates=2, seed=seed
+            )
+            edge = run.weights(progress=False).query("source == 'v0' and target == 'v1'").iloc[0]
+            covered += edge.lower <= 0.6 <= edge.upper
+            if name == "Weights":
+                table = _surveyed(seed).assign(by=lambda t: np.arange(len(t)) % 3 == 0)
+                table = table.assign(weight=table.weight * (1 + 9 * table.by))
+                found = bnvar.compare_groups(
+                    bnvar.Dataset(table, **WEIGHTS), "by", permutations=99, seed=seed
+                )
+                differed += found.pvalue <= 0.05
+        row(name, covered / tables, differed / tables if name == "Weights" else "")
+
+
 def main():
     warnings.simplefilter("ignore", bnvar.DataWarning)
-    if sys.argv[1:] in ([], ["alarms"]):
-        alarms()
-    if sys.argv[1:] != ["alarms"]:
-        assessed(*sys.argv[1:])
+    sections = {section.__name__: section for section in (alarms, intervals, assessed)}
+    for name in sys.argv[1:] or sections:
+        sections.get(name, partial(assessed, name))()
+        print()
 
 
 if __name__ == "__main__":
