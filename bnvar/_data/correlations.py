@@ -106,7 +106,7 @@ def _items(table: Table) -> tuple[np.ndarray, ...]:
 
 def _margins(table: Table, rows: np.ndarray) -> tuple[np.ndarray, Margins, np.ndarray]:
     """The items' codes and margins in these rows, and each column's `fidelities`."""
-    chosen, codes, levels, scores = _items(table)
+    chosen, codes, levels, scores = _items(table.original)
     codes, weights = codes.take(rows, axis=1), table.worth(rows)[1]
     counts = np.reshape([np.bincount(c, weights, MOST_LEVELS)[:MOST_LEVELS] for c in codes], scores.shape)
     fidelity = np.ones(len(table.columns))
@@ -161,7 +161,7 @@ def _polychoric(table: Table, rows: np.ndarray, stop: np.ndarray) -> np.ndarray:
         if table.has_missing
         else correlations(table.scaled, rows, table.worth(rows)[1])
     )
-    items = _items(table)[0]
+    items = _items(table.original)[0]
     kept, block = np.outer(fidelity, fidelity), np.ix_(items, items)
     r = plain / kept
     among_items = np.ascontiguousarray(r[block])

@@ -146,7 +146,15 @@ class Table:
         return self, drawn if clusters is None else clusters.rows_of(drawn)
 
     def recounted(self, frequencies: np.ndarray) -> Rows:
-        return self.changed(weights=frequencies), np.flatnonzero(frequencies)
+        """With other frequencies for the same cells."""
+        found = self.changed(weights=frequencies)
+        vars(found).update(original=self.original, scaled=self.scaled, has_missing=False)
+        return found, np.flatnonzero(frequencies)
+
+    @property
+    def original(self) -> Table:
+        """The table that this one recounts, which remembers what depends on the cells alone."""
+        return vars(self).get("original", self)
 
     @cached_property
     def has_missing(self) -> bool:

@@ -1,15 +1,19 @@
 """Frequencies, surveys, counts and the other kinds of table in docs/evidence/simulations.md."""
 
+import subprocess
 import sys
 import time
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
 import bnvar
+from tests.bench.bnlearn import rscript
 from tests.bench.timing import header, row
 from tests.data import kinds
 from tests.data.studies import blanked, chain, five_point, named, neighbours
@@ -17,6 +21,15 @@ from tests.simulations.studies import NETWORKS
 from tests.simulations.truths import drawn, linear, skeleton
 
 SEEDS = range(100, 105)
+_EXAMPLES = """
+for (package in intersect(c("datasets", "MASS", "survival", "boot", "psych"), .packages(TRUE)))
+  for (name in sub(" .*", "", data(package = package)$results[, "Item"])) try({
+    data(list = name, package = package)
+    x <- get(name)
+    x <- if (is.table(x)) as.data.frame(x) else if (is.list(x) && !is.null(x$cov)) x$cov else x
+    if (is.data.frame(x) || is.matrix(x)) write.csv(x, file.path(commandArgs(TRUE), paste0(name, ".csv")))
+  })
+"""
 _REFUSALS = {
     "Frequencies": "frequencies=",
     "Weights": "weights=",
@@ -180,6 +193,20 @@ def alarms():
         row(name, len(found), *(sum(rule in one for one in found) for rule in rules))
 
 
+def real():
+    """The rules that fire on the example tables of some R packages, as R writes them."""
+    found = defaultdict(list)
+    with TemporaryDirectory() as folder:
+        subprocess.run([rscript(), "-e", _EXAMPLES, folder], check=True, capture_output=True)
+        paths = sorted(Path(folder).iterdir())
+        for path in paths:
+            for rule in _outcomes(path):
+                found[rule].append(path.stem)
+    header("Rule", f"Of {len(paths)} tables")
+    for rule, names in found.items():
+        row(rule, ", ".join(names))
+
+
 def _censored(seed):
     table = np.exp(chain(400, 3, 0.6, seed)).round(3)
     return bnvar.Dataset(table.astype(object).mask(table < 1.2, "<1.2"))
@@ -214,7 +241,7 @@ def intervals(tables=200):
 
 def main():
     warnings.simplefilter("ignore", bnvar.DataWarning)
-    sections = {section.__name__: section for section in (alarms, intervals, assessed)}
+    sections = {section.__name__: section for section in (alarms, real, intervals, assessed)}
     for name in sys.argv[1:] or sections:
         sections.get(name, partial(assessed, name))()
         print()
