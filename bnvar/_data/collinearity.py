@@ -15,7 +15,9 @@ from bnvar._errors import DataError, Notes, advice, listing
 _COLLINEAR = 1e-11  # the share of its variance that a column must keep, given the others
 _CHUNK_CELLS = 1 << 22
 _WAYS_OUT = advice(
-    "The learners 'glasso' and 'partial-correlation' can take them; for any other, leave one out with {drop}."
+    "The learners 'glasso' and 'partial-correlation' can take them; for any other, leave one out with "
+    "{drop}. If they are counts, say {counts}.",
+    counts=True,
 )
 
 Composition = tuple[Hashable, ...]

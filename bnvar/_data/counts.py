@@ -16,7 +16,7 @@ _COVARIATE = re.compile(
     r"\b(age|bmi|weight|height|income|years?|days?|weeks?|months?|time|visit|batch|plate|run|site|id|subject"
     r"|patient|score|dose|depth|total|library|lib size|sum)\b"
 )
-_EXAMINED = 200
+_EXAMINED, _FEWEST_UNASKED = 200, 5
 
 
 def are_whole(numbers: np.ndarray) -> bool:
@@ -49,18 +49,24 @@ def among(whole: Mapping[Hashable, np.ndarray]) -> list[Hashable]:
 
 
 def refuse_unnamed(columns: list[Column]) -> None:
-    """Where the depth is unequal, nearly all pairs of counts rise together."""
+    """Where the depth is unequal, most pairs of counts rise together. Few columns need more proof."""
     numeric = (c for c in columns if c.measured and not c.kind_given and not c.values[0] % 1 > 0)
     whole = {c.label: c.values for c in numeric if are_whole(c.values)}
-    wide = [v for v, y in whole.items() if np.nanstd(y) > 0.35 * np.nanmean(y) and np.nanmax(y) > 30]
-    if len(wide) < 8 or len(whole[wide[0]]) < 20:
+    wide = [v for v, y in whole.items() if np.nanstd(y) > 0.35 * np.nanmean(y) and np.nanmax(y) > 12]
+    if len(wide) < _FEWEST_UNASKED or len(whole[wide[0]]) < 20:
         return
-    logs = np.log1p(np.column_stack([whole[label] for label in wide[:_EXAMINED]]))
-    skewed = np.nanmean(np.expm1(logs), axis=0) > np.nanmedian(np.expm1(logs), axis=0)
-    logs = np.nan_to_num(logs - np.nanmean(logs, axis=0))
-    r = np.corrcoef(logs.T)[np.triu_indices(logs.shape[1], 1)]
-    if skewed.mean() > 0.75 and np.median(r) > 0.08 and np.quantile(r, 0.2) > 0.25 * np.median(r):
-        said = f"{listing(wide, most=3)} hold counts that all rise together, as if samples differ in depth. "
+    y = np.column_stack([whole[label] for label in wide[:_EXAMINED]])
+    skewed = np.nanmean(y, axis=0) > np.nanmedian(y, axis=0) + 0.1 * np.nanstd(y, axis=0)
+    logs = np.nan_to_num(np.log1p(y) - np.nanmean(np.log1p(y), axis=0))
+    low, usual = np.quantile(np.corrcoef(logs.T)[np.triu_indices(y.shape[1], 1)], [0.2, 0.5])
+    if len(wide) >= 20:  # `low` would be −0.84 standard errors if the pairs were unrelated
+        together = min(usual, low + 0.84 / np.sqrt(len(y))) > max(0.02, 0.9 / np.sqrt(len(y)))
+    elif len(wide) >= 8:
+        together = usual > 0.15 and low > 0.55 * usual
+    else:
+        together = usual > 0.4 and low > 0.7 * usual and sum(c.measured for c in columns) <= len(wide) + 1
+    if skewed.mean() > 0.7 and together:
+        said = f"{listing(wide, most=3)} hold counts that rise together, as if samples differ in depth. "
         remedy = advice("If so, say {counts}, or the depth will join them all. ", counts=True)
         remedy += advice("If the counts are comparable as they are, say {counts}.", counts=False)
         answers = {

@@ -22,7 +22,7 @@ _MEAN, _SD = re.compile(r"m|means?", re.I), re.compile(r"s\.? ?d\.?|std\.?( ?dev
 _BESIDE = re.compile(rf"{_MEAN.pattern}|{_SD.pattern}|n|α|ω|alpha|range|min|max|skew\w*|kurt\w*|", re.I)
 _NOTE = re.compile(r"notes?\b|[*†]|n ?=", re.I)
 _MARKS = re.compile(r"(?<=[\d)]) ?([*†‡+]+|[a-c]|ns)(?=[)\]]?$)")
-_MOST_BESIDE = 10  # rows or columns
+_MOST_BESIDE, _CORNER = 10, 60  # rows or columns
 _FAULTY = -0.1  # an eigenvalue that neither rounding nor estimates made pair by pair explain
 
 
@@ -34,7 +34,13 @@ class Matrix(NamedTuple):
 
 
 def refuse_as_table(cells: pd.DataFrame, from_file: bool) -> None:
-    if abs(len(cells) - cells.shape[1]) > _MOST_BESIDE or not (matrix := _matrix(cells, from_file)):
+    if abs(len(cells) - cells.shape[1]) > _MOST_BESIDE:
+        return
+    # A matrix has each entry twice, or half its cells empty. That spares reading a large table for this.
+    corner = cells.iloc[:_CORNER, :_CORNER].astype(str)
+    if len(set(corner.to_numpy(object).ravel())) > 0.9 * _CORNER**2 or not (
+        matrix := _matrix(cells, from_file)
+    ):
         return
     x, seen = matrix.entries, ~np.isnan(matrix.entries)
     diagonal, upper, lower = np.nan_to_num(x.diagonal(), nan=1), np.triu(seen, 1), np.tril(seen, -1)

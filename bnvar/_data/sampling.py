@@ -20,7 +20,7 @@ _KIND = (
 )
 # The last are those of NHANES, the GSS and the BRFSS.
 _CERTAIN = re.compile(
-    rf"{_KIND} ?{_WEIGHT}|{_WEIGHT} (?!per$|d$|p$){_KIND}|ipw|wt(mec|int) ?(yr|prp)|wtss\w*|(x )?llcpwt"
+    rf"{_KIND} ?{_WEIGHT}|{_WEIGHT} (?!per$|d$|p$){_KIND}|ipt?w|wt(mec|int) ?(yr|prp)|wtss\w*|(x )?llcpwt"
 )
 _DOUBTFUL = re.compile(rf"{_WEIGHT}|w|(sample|case|w) ?{_WEIGHT}|weighting|weight(ing)? (var\w*|factor)")
 _BODY = re.compile(r"\b(height|length|width|girth|bmi|waist|diameter|volume|species|breed|diet|price)\b")
@@ -74,13 +74,13 @@ def _is_no_mass(values: np.ndarray, name: str, others: list[Column]) -> bool:
     distinct, counts = np.unique(seen, return_counts=True)
     if abs(seen.mean() - 1) < 0.05 * seen.std() / np.sqrt(len(seen)):
         return True
-    if name == "w" or any(_BODY.search(words_of(column.label)) for column in others):
+    if any(_BODY.search(words_of(column.label)) for column in others):
         return False
     steps = np.diff(distinct)
-    codes = not (distinct % 1).any() and (steps == 1).all()
+    codes = not (distinct % 1).any() and (name == "w" or (steps == 1).all())
     graded = len(distinct) > 3 and np.allclose(steps / steps.min(), (steps / steps.min()).round(), atol=1e-6)
     if counts.min() >= 5 and len(distinct) <= 50:
         return not codes and not graded and bool(seen.std() > 0.25 * seen.mean())
     ranks = pd.Series(values).rank()
     like = (abs(ranks.corr(pd.Series(c.values).rank())) for c in others if c.measured)
-    return bool(seen.std() > 0.5 * seen.mean() and not any(0.8 < r < 0.99 for r in like))
+    return bool(name != "w" and seen.std() > 0.5 * seen.mean() and not any(0.8 < r < 0.99 for r in like))

@@ -177,6 +177,9 @@ def alarms():
         "Related counts of one depth": each(
             lambda rows, seed: named(random.poisson(np.exp(3 + linear(12, rows, seed)[0])))
         ),
+        "Chains of 8 to 34 counts": each(
+            lambda rows, seed: named(random.poisson(np.exp(3 + chain(rows, 8 + 2 * seed, seed=seed))))
+        ),
         "Rare symptoms, as 0 and 1": each(
             lambda rows, seed: 1 * (linear(12, rows, seed)[0] > 1.3).add_prefix("has_")
         ),
