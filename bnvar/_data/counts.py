@@ -57,7 +57,8 @@ def refuse_unnamed(columns: list[Column]) -> None:
         return
     y = np.column_stack([whole[label] for label in wide[:_EXAMINED]])
     skewed = np.nanmean(y, axis=0) > np.nanmedian(y, axis=0) + 0.1 * np.nanstd(y, axis=0)
-    logs = np.nan_to_num(np.log1p(y) - np.nanmean(np.log1p(y), axis=0))
+    logs = np.log1p(y)
+    logs = np.nan_to_num(logs - np.nanmean(logs, axis=0))
     low, usual = np.quantile(np.corrcoef(logs.T)[np.triu_indices(y.shape[1], 1)], [0.2, 0.5])
     if len(wide) >= 20:  # `low` would be −0.84 standard errors if the pairs were unrelated
         together = min(usual, low + 0.84 / np.sqrt(len(y))) > max(0.02, 0.9 / np.sqrt(len(y)))

@@ -38,9 +38,9 @@ def refuse_as_table(cells: pd.DataFrame, from_file: bool) -> None:
         return
     # A matrix has each entry twice, or half its cells empty. That spares reading a large table for this.
     corner = cells.iloc[:_CORNER, :_CORNER].astype(str)
-    if len(set(corner.to_numpy(object).ravel())) > 0.9 * _CORNER**2 or not (
-        matrix := _matrix(cells, from_file)
-    ):
+    if len(set(corner.to_numpy(object).ravel())) > 0.9 * _CORNER**2:
+        return
+    if not (matrix := _matrix(cells, from_file)):
         return
     x, seen = matrix.entries, ~np.isnan(matrix.entries)
     diagonal, upper, lower = np.nan_to_num(x.diagonal(), nan=1), np.triu(seen, 1), np.tril(seen, -1)
