@@ -35,6 +35,12 @@ def number(
     raise _refusal(name, f"a number {allowed}", value)
 
 
+def flag(name: str, value: object) -> bool:
+    if value not in (True, False):
+        raise _refusal(name, "True or False", value)
+    return bool(value)
+
+
 def choice(name: str, value: object, allowed: Iterable[str]) -> str:
     allowed = list(allowed)
     if isinstance(value, str) and value in allowed:

@@ -14,6 +14,11 @@ import numpy as np
 
 TAIL, ARROWHEAD, CIRCLE = 1, 2, 3
 FORWARD, BACKWARD, UNDIRECTED = 4 * TAIL + ARROWHEAD, 4 * ARROWHEAD + TAIL, 4 * TAIL + TAIL
+BOTH_WAYS, OPEN, HEADED = 4 * ARROWHEAD + ARROWHEAD, 4 * CIRCLE + CIRCLE, 4 * CIRCLE + ARROWHEAD
+SYMBOLS = np.array(
+    ["" if not (m & 3 and m >> 2) else " -<o"[m >> 2] + "-" + " ->o"[m & 3] for m in range(16)]
+)
+"""As the marks are written, such as "o->"."""
 BY_ARCS = np.array([0, FORWARD, BACKWARD, UNDIRECTED])
 """The marks of a pair, at 1 for the arc from its first node plus 2 for the arc from its second."""
 
@@ -84,6 +89,13 @@ class Graph(_Edges):
         found[u, v], found[v, u] = arrow >= 0, arrow <= 0
         return found
 
+    def ancestors(self) -> np.ndarray:
+        """Of a DAG: true at [u, v] if a directed path leads from u to v."""
+        found = self.possible_parents()
+        for w in range(self.n):
+            found[found[:, w]] |= found[w]
+        return found
+
     def to_networkx(self, nodes: Sequence[Hashable]) -> nx.DiGraph:
         graph = nx.empty_graph(nodes, nx.DiGraph)
         graph.add_edges_from((nodes[arc // self.n], nodes[arc % self.n]) for arc in self.arcs().tolist())
@@ -131,8 +143,16 @@ class Graphs(_Edges):
         return Graph(self.n, np.where(kinds > 1, 16 * pairs + UNDIRECTED, codes[first]))
 
     def marked(self, marks: np.ndarray) -> Graphs:
-        """The same adjacencies, with other marks."""
+        """The same adjacencies, with other marks. One that is given none is no edge of its graph."""
         return Graphs(self.n, self.codes & ~15 | marks, self.starts)
+
+    def tossed(self) -> Graphs:
+        """With each undirected edge directed by a random order of its graph's nodes, the same each time."""
+        if not (undirected := self.marks == UNDIRECTED).any():
+            return self
+        rank, (u, v) = np.random.default_rng(0).random((len(self), self.n), np.float32), self.ends()
+        forward = rank[self.owners, u] < rank[self.owners, v]
+        return self.marked(np.where(undirected, np.where(forward, FORWARD, BACKWARD), self.marks))
 
     @property
     def owners(self) -> np.ndarray:

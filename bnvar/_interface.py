@@ -32,13 +32,16 @@ from bnvar._edges.contents import Contents
 from bnvar._edges.pairs import Edge, Pairs, as_edges
 from bnvar._files.archive import RESULT
 from bnvar._formats.graphs import graphml
-from bnvar._graphs import Graphs, arrow_of
+from bnvar._graphs import ARROWHEAD, CIRCLE, SYMBOLS, Graphs, arrow_of, mirrored
 from bnvar._kernels.contract import scan
 from bnvar._kernels.jit import compiling
 from bnvar._models.choosing import offered
+from bnvar._models.contrast import Variable
 from bnvar._results import edge_kinds, weights, wording
-from bnvar._results.assessment import Assessment
+from bnvar._results.assessment import RULED_OUT, Assessment
 from bnvar._results.comparison import comparable, members, named
+from bnvar._results.effect import Effect
+from bnvar._results.effects import RESAMPLES
 from bnvar._results.ensemble import Ensemble
 from bnvar._results.findings import Verdicts
 from bnvar._results.group_preview import panels, shared_layout
@@ -50,9 +53,9 @@ from bnvar._results.relation import Axis, Relation, relation_of
 from bnvar._results.reported import required_table
 from bnvar._results.run import Run, resume
 from bnvar._results.variability import MEASURES, MONTE_CARLO, Measure
-from bnvar._results.wording import MEANING, percent
+from bnvar._results.wording import GLYPHS, MEANING, percent
 from bnvar._running.resampling import RESAMPLINGS
-from bnvar._running.runner import Runner
+from bnvar._running.runner import Runner, Steps
 from bnvar._running.settings import Settings, settings_for
 from bnvar._running.source import Source
 from bnvar._stats import geometry
@@ -189,6 +192,19 @@ def fdr_text(found: Assessment, threshold: float) -> str:
     return edge_kinds.false_share_text(found._findings, threshold)
 
 
-def arrowhead_text(found: Assessment) -> str:
-    """What an arrowhead means."""
-    return wording.arrowheads(contents(found.ensemble), found._findings, verdicts(found))
+def marks_text(found: Assessment) -> str:
+    """What the marks say of causes, and how often such ones are wrong."""
+    said = wording.marks(contents(found.ensemble), found._findings, verdicts(found))
+    return " ".join([said, *wording.mark_errors(found._findings, verdicts(found))])
+
+
+def estimating(
+    found: Assessment, cause: Hashable, outcome: Hashable, values: Any, level: Any
+) -> Steps[Effect]:
+    """The steps of `Assessment.effect`."""
+    return found._estimating(cause, outcome, values, level, None, RESAMPLES)
+
+
+def effect_words(effect: Effect) -> tuple[list[str], list[tuple[str, str, str]]]:
+    """What follows the headline: sentences, and the rows of a table."""
+    return effect._sentences, effect._lines()

@@ -48,6 +48,7 @@ _TABLE: dict[str, tuple[Any, str]] = {
     "no_cycles": (bool, "Keep a daily, weekly or yearly cycle in the series."),
     "frequencies": (str, "The column that says how many cases each row stands for."),
     "weights": (str, "The column of a survey's sampling weights."),
+    "interventions": (str, "The column that names the columns that were set in each row."),
     "count": (list[str], "This column holds counts from samples of unequal depth."),
     "counts": (bool, "The same, for every column that looks like counts."),
     "no_counts": (bool, "The counts are comparable as they are."),

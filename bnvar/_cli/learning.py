@@ -73,6 +73,9 @@ def assess(
     output: Annotated[Path | None, output_flag("A .bnvar file to save the result in.")] = None,
     overwrite: Overwrite = False,
     fdr: Annotated[float, typer.Option(help="The estimated false discovery rate to allow.")] = 0.05,
+    hidden_causes: Annotated[
+        bool, typer.Option(help="Whether something that was not measured may drive two columns.")
+    ] = True,
     curves: Annotated[
         bool | None, typer.Option("--curves/--no-curves", help="By default, curves if the table shows any.")
     ] = None,
@@ -86,26 +89,24 @@ def assess(
     table_options: dict[str, Any],
 ) -> None:
     """Say which edges of TABLE's network can be trusted, and whether it has any structure."""
-    from bnvar._interface import RESULT
+    from bnvar._interface import RESULT, verdicts, wording
 
     with plain_messages():
         if output:
             check_output(output, RESULT, overwrite)
         cap = learner_options.pop("max_parents")  # the recommended learner takes it too
         chosen, data = _learner(learner, learner_options), _dataset(table, table_options)
-        work = partial(bnvar.assess, data, learner=chosen, fdr=fdr, curves=curves, max_parents=cap, seed=seed)
+        asked: dict[str, Any] = {"fdr": fdr, "hidden_causes": hidden_causes, "curves": curves}
+        work = partial(bnvar.assess, data, learner=chosen, **asked, max_parents=cap, seed=seed)
         result = _resumably(work, output, replicates=replicates, workers=workers, progress=progress)
     typer.echo(result)
-    graph = result.graph()
     edges = result.edges().query("trusted").sort_values("probability", ascending=False, kind="stable")
     if len(edges):
         typer.echo("\nProbability      q  Edge")
     for edge in edges.itertuples():
-        u, v = edge.source, edge.target
-        if not graph.has_edge(u, v):
-            u, v = v, u
-        line = "--" if graph.has_edge(v, u) else "->"
-        typer.echo(f"{edge.probability:11.3f}  {edge.q:.3f}  {u} {line} {v}")
+        typer.echo(f"{edge.probability:11.3f}  {edge.q:.3f}  {edge.source} {edge.mark} {edge.target}")
+    for entry in wording.legend(verdicts(result).marks, plain=True):
+        typer.echo(entry)
     if methods:
         typer.echo(f"\n{result.methods}")
     typer.echo(f"\nWrote {output} (seed {result.seed})" if output else f"\nSeed {result.seed}")

@@ -8,7 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from bnvar._data import censoring, counts, dummies, frequencies, nonresponse, numerals, sampling, survival
+from bnvar._data import (
+    censoring,
+    counts,
+    dummies,
+    frequencies,
+    interventions,
+    nonresponse,
+    numerals,
+    sampling,
+    survival,
+)
 from bnvar._data.column import UNDECLARED, Column
 from bnvar._data.dates import are_dates
 from bnvar._data.interpreting import IDENTIFIER_NAME, Cells, interpret, is_nameless, read_ticks
@@ -152,6 +162,8 @@ class Reader:
         """About the columns that may not be what they seem."""
         options = self.options
         plain = not options.independent and options.time is None
+        if options.interventions is None:
+            interventions.refuse_unnamed(columns)
         if options.frequencies is None and options.weights is None:
             if plain and options.cluster is None:
                 frequencies.refuse_unnamed(columns)

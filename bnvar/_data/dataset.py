@@ -74,6 +74,9 @@ class Dataset(Report):
         The column that says how many cases each row stands for.
     weights : label or False
         The column of a survey's sampling weights. By default the one that an SPSS file is weighted by.
+    interventions : label
+        The column that names, in each row, the columns that an experiment set there: none, one, or several
+        with commas between them. A node's score leaves out the rows in which it was set.
     counts : bool or list of labels
         Columns of counts from samples of unequal depth, such as reads, whose shares are to be compared. True
         finds them among any covariates, and False says that the depths are equal.
@@ -126,6 +129,7 @@ class Dataset(Report):
         independent: bool = False,
         frequencies: Hashable = None,
         weights: Hashable = None,
+        interventions: Hashable = None,
         counts: bool | Iterable[Hashable] | None = None,
         survival: Sequence[Any] | Mapping[Hashable, Any] | Literal[False] | None = None,
         cycles: bool = True,
@@ -311,7 +315,7 @@ def table_of(data: Dataset) -> Table:
     table = Table.blank(Columns(tuple(data._frame.columns), levels, data._design), len(data._frame))
     for i, column in enumerate(variables):  # the code −1 wraps round to MISSING
         table.cells(i)[:] = column.numbers(weights) if levels[i] is None else column.values.codes
-    return table.changed(clusters=data._clusters, weights=weights)
+    return table.changed(clusters=data._clusters, weights=weights, regimes=data._preparation.rows.regimes)
 
 
 def all_ranked(data: Dataset) -> bool:

@@ -26,6 +26,7 @@ _ROLES = {  # each with its note in a summary
     "time": "it orders the rows",
     "frequencies": "it counts each row's cases",
     "weights": "it holds the sampling weights",
+    "interventions": "it says which columns were set",
 }
 _WITH_A_MATRIX = {"rows", "drop", "adjust", "sheet", "encoding", "continuous"}
 _OF_A_MATRIX: dict[str, Any] = {"ordinal": False, "missing_codes": (), "independent": True, "survival": False}
@@ -68,6 +69,7 @@ class Options:
     independent: bool = False
     frequencies: Hashable = None
     weights: Hashable = None
+    interventions: Hashable = None
     counts: Any = None
     survival: Any = None
     cycles: bool = True

@@ -170,6 +170,8 @@ class Preparation:
         if not (looking or self.recognised.copies) or len(self.variables) < 2:
             return
         groups = [Column(key, pd.Categorical(self.raw.column(key).astype(str))) for key in keys]
+        if self.rows.regimes is not None:
+            groups.append(Column(self.options.interventions, pd.Categorical(self.rows.regimes)))
         if (copies := independence.copies([*self.variables, *self.covariates, *groups])) is not None:
             self.recognised.copies, self.copies = True, int(copies.sum())
             said = f"{self.copies:,} of {len(copies):,} rows are copies of others, and were left out, "
@@ -200,7 +202,7 @@ class Preparation:
         for name in filter(None, rows.names):
             unused.setdefault(name, pd.Series(rows.get_level_values(name)))
         independence.refuse_visits(self.columns, unused)
-        if options.time is None:
+        if options.time is None and self.rows.regimes is None:  # experiments come one after the other
             for label in [c.label for c in self.columns if c.note == DATES][:3]:
                 dates = Cells(
                     label, self.raw.column(label).iloc[self.rows.places[:_DATED]], False, (), UNDECLARED
@@ -225,7 +227,9 @@ class Preparation:
             lags={c.label: tuple(v for v in c.lags if v in labels) for c in columns if c.lags},
             spent=self._spent,
             residuals=frozenset(c.label for c in columns if c.scored or self.covariates),
+            scored=frozenset(c.label for c in columns if c.scored),
             information={c.label: c.information for c in columns if c.information < 1},
+            experiments=self.rows.experiments,
             sampled=self.options.has("weights"),
             made_up=self.options.rows is not None,
             record=record,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import fields
 from typing import Any
 
@@ -118,6 +118,12 @@ def sentences(record: Record | None, *, resampled: bool = True) -> list[str]:
     if record["copies"]:
         found.append(f"Of {record['rows_read']:,} rows, {record['copies']:,} were copies, and were left out.")
     found += _rows(record, options)
+    if (label := options["interventions"]) is not None:
+        found.append(
+            f"The column {label!r} gave the variables that were set in each row. Each variable's score left "
+            "out the rows in which it was set, and graphs counted as equivalent only if no experiment told "
+            "them apart."
+        )
     distinct = record["rows_read"] - record["copies"] - record["weightless"]
     if lost := distinct - record["rows"]:
         why = "missing cells" if options["time"] is None else "missing cells or an incomplete past"
@@ -193,6 +199,13 @@ def _cells(record: Record, options: dict[str, Any], recognised: Recognised) -> l
     return found
 
 
+def share_of_events(record: Record | None, label: Hashable) -> float | None:
+    """Among the cases, if this column is a time to an event."""
+    if not record or label not in (options_of(record)["survival"] or ()):
+        return None
+    return 1 - dict(record["censored"]).get(str(label), 0) / max(record["rows"], record["cases"])
+
+
 def noun(record: Record | None) -> str:
     """For what is resampled."""
     options = record["options"] if record else {}
@@ -205,6 +218,7 @@ def shape(record: Record | None) -> str:
         return ""
     present = {"missing values": record["gaps"], "ranks": record["ranked"], "clusters": record["people"]}
     present["weights"] = record["options"]["weights"] not in (None, False)
+    present["interventions"] = record["options"]["interventions"] is not None
     present["lagged columns"] = record["options"]["time"] is not None
     shared = [name for name in present if present[name]]
     return f", with the real table's {joined(shared)}," if shared else ""

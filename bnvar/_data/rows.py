@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from bnvar._data import frequencies, sampling, series
+from bnvar._data import frequencies, interventions, sampling, series
 from bnvar._data.clusters import FEW_PEOPLE
 from bnvar._data.column import UNDECLARED, Column
 from bnvar._data.columns import Reader
@@ -26,7 +26,12 @@ class Rows:
         self.people: np.ndarray | None = None
         self.weights: np.ndarray | None = None  # integers are frequencies
         self.timeline: series.Timeline | None = None
+        self.regimes: np.ndarray | None = None  # each row's number among the `experiments`
+        self.experiments: tuple[interventions.Regime, ...] = ()
         self.weightless = 0
+        if self._options.has("interventions"):
+            label = self._options.interventions
+            self.regimes, self.experiments = interventions.read(self._raw.column(label), label, reader.labels)
         self._group(columns)
         self._weigh(reader, columns, notes)
 
@@ -56,11 +61,8 @@ class Rows:
         )
 
     def keep(self, rows: np.ndarray, columns: list[Column]) -> None:
-        self.places, self.people, self.weights = (
-            self.places[rows],
-            part(self.people, rows),
-            part(self.weights, rows),
-        )
+        self.places, self.people = self.places[rows], part(self.people, rows)
+        self.weights, self.regimes = part(self.weights, rows), part(self.regimes, rows)
         self.timeline = self.timeline and self.timeline.take(rows)
         for column in columns:
             column.keep(rows)

@@ -17,6 +17,7 @@ from bnvar._stats.weighted import kish_size, part, systematic
 
 MISSING = 0xFFFF
 RESAMPLED = "bnvar.resampled"  # in the `attrs` of a frame whose rows may repeat, or come in clusters
+FEWEST_FREE = 5  # rows in which a node was not set, to learn anything of its parents
 _T = TypeVar("_T")
 
 
@@ -32,7 +33,9 @@ class Design:
     lags: Mapping[Hashable, tuple[Hashable, ...]] = field(default_factory=dict)  # each column's own past
     spent: int = 0  # the parameters that adjusting took from each column
     residuals: frozenset[Hashable] = frozenset()  # it left these without units of their own
+    scored: frozenset[Hashable] = frozenset()  # of those, the residuals of normal scores
     information: Mapping[Hashable, float] = field(default_factory=dict)  # the share that was not imputed
+    experiments: tuple[frozenset[Hashable], ...] = ()  # the columns that are set in each regime
     sampled: bool = False  # the rows have sampling weights
     made_up: bool = False  # the rows only stand for a matrix of correlations
     record: dict[str, Any] | None = None  # see record.py
@@ -58,6 +61,17 @@ class Columns:
     def __len__(self) -> int:
         return len(self.labels)
 
+    @cached_property
+    def regimes(self) -> np.ndarray:
+        """Regime × column: whether it is set."""
+        found = [[label in regime for label in self.labels] for regime in self.design.experiments]
+        return np.array(found, bool).reshape(-1, len(self))
+
+    @cached_property
+    def targets(self) -> np.ndarray:
+        """A number for each column. Those that are set in the same regimes share one."""
+        return np.unique(self.regimes.T, axis=0, return_inverse=True)[1].ravel()
+
     def named(self, chosen: np.ndarray) -> list[Hashable]:
         return [self.labels[i] for i in np.flatnonzero(chosen)]
 
@@ -71,6 +85,7 @@ class Table:
     values: np.ndarray  # row × continuous column; NaN for a missing cell
     clusters: Clusters | None = None
     weights: np.ndarray | None = None  # integers are frequencies, and floats are sampling weights of mean 1
+    regimes: np.ndarray | None = None  # each row's number among the design's experiments
     effects: np.ndarray | None = None  # once imputed, the design effects that its missing values gave it
 
     @classmethod
@@ -98,7 +113,20 @@ class Table:
     def take(self, rows: np.ndarray) -> Table:
         cells = {"codes": self.codes.take(rows, axis=1), "values": self.values[rows]}
         clusters = None if self.clusters is None else self.clusters.take(rows)
-        return self.changed(**cells, clusters=clusters, weights=part(self.weights, rows))
+        weights, regimes = part(self.weights, rows), part(self.regimes, rows)
+        return self.changed(**cells, clusters=clusters, weights=weights, regimes=regimes)
+
+    def was_set(self, nodes: Sequence[int] | np.ndarray) -> np.ndarray:
+        """For each row, whether an experiment set any of these columns."""
+        if self.regimes is None:
+            return np.zeros(len(self), bool)
+        return np.any(self.columns.regimes[:, nodes], axis=1).take(self.regimes)
+
+    def where_free(self, node: int) -> Table:
+        """The rows to fit a node's family on. One that is hardly ever free is fitted as it was set."""
+        if self.regimes is None or (free := ~self.was_set([node])).sum() < FEWEST_FREE:
+            return self
+        return self.take(np.flatnonzero(free)).changed(regimes=None)
 
     @property
     def tallied(self) -> bool:
@@ -241,6 +269,8 @@ class Table:
             digest.update(self.clusters.units.astype("<i8").tobytes())
         if self.weights is not None:
             digest.update(self.weights.round(6).astype("<f8").tobytes())
+        if self.regimes is not None:
+            digest.update(self.columns.regimes[:, self.columns.canonical][self.regimes].tobytes())
         return digest.hexdigest()
 
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from bnvar._checks import number, replicate_count, seed_or_drawn
+from bnvar._checks import flag, number, replicate_count, seed_or_drawn
 from bnvar._drivers.calibrating import calibrating, require_assessable
 from bnvar._drivers.recommending import RESAMPLING, recommended_for, with_knowledge
 from bnvar._errors import listing, warn
@@ -30,6 +30,7 @@ def assess(
     *,
     learner: Any = None,
     fdr: float = FDR,
+    hidden_causes: bool = True,
     curves: bool | None = None,
     required: Arcs | None = None,
     forbidden: Arcs | None = None,
@@ -47,7 +48,7 @@ def assess(
 
     Networks are learned from halves of the table. The same is done on surrogate tables, simulated from its
     best network, where every error is known. That shows how probable an edge must be for few such edges to be
-    false.
+    false. Their marks are calibrated in the same way, on surrogate tables that lack some common causes.
 
     Parameters
     ----------
@@ -59,6 +60,9 @@ def assess(
         only after `load`, for a learner of your own.
     fdr : float
         The false discovery rate: the estimated share of false edges to allow among the trusted ones.
+    hidden_causes : bool
+        Whether something that was not measured may drive two columns. False states that nothing does, and
+        then every arrowhead claims a cause.
     curves : bool, optional
         Whether relations may be curved. By default they may if the table shows any curve.
     required, forbidden, tiers, max_parents : optional
@@ -86,6 +90,9 @@ def assess(
     Shah, R. D. and Samworth, R. J. (2013). Variable selection with error control: another look at stability
     selection. Journal of the Royal Statistical Society B 75, 55–80.
 
+    Zhang, J. (2008). On the completeness of orientation rules for causal discovery in the presence of latent
+    confounders and selection bias. Artificial Intelligence 172, 1873–1896.
+
     Examples
     --------
     >>> import bnvar
@@ -96,6 +103,7 @@ def assess(
     rate, runner = number("fdr", fdr, least=0.001, most=0.5), Runner(workers, executor)
     total = replicate_count(replicates or REPLICATES)
     knowledge = _given(required=required, forbidden=forbidden, tiers=tiers, max_parents=max_parents)
+    flag("hidden_causes", hidden_causes)
     if curves is not None and not isinstance(curves, bool):
         raise ValueError(f"curves must be True, False or None, not {curves!r}.")
     if curves is not None and learner is not None:
@@ -123,7 +131,8 @@ def assess(
         file = Checkpoint(checkpoint)
         run = Run(source, settings_for(source, chosen, None, RESAMPLING, file.seed(seed)))
         ensemble = complete(run, total, runner, file, progress)
-    steps = calibrating(ensemble, rate, seed_or_drawn(ensemble.seed if seed is None else seed), runner)
+    seed = seed_or_drawn(ensemble.seed if seed is None else seed)
+    steps = calibrating(ensemble, rate, bool(hidden_causes), seed, runner)
     result = finish(steps, progress, lambda: ensemble)
     for note in result.warnings[len(ensemble.warnings) :]:
         warn(note)

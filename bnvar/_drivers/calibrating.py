@@ -11,7 +11,7 @@ from bnvar._data.table import Table
 from bnvar._drivers.recommending import single_learner, surrogate_learner
 from bnvar._drivers.repeating import repeating
 from bnvar._edges.contents import Contents
-from bnvar._edges.errors import EdgeErrors, edge_errors, moral
+from bnvar._edges.errors import EdgeErrors, Truth, edge_errors, moral
 from bnvar._edges.pairs import Pairs
 from bnvar._errors import DataError, advice
 from bnvar._graphs import Graph, Graphs
@@ -19,17 +19,20 @@ from bnvar._networks.misfit import misfits
 from bnvar._results.assessment import Assessment
 from bnvar._results.ensemble import Ensemble
 from bnvar._results.findings import Findings, threshold_of
+from bnvar._results.marks import Marks
 from bnvar._results.methods import methods
 from bnvar._results.noise import NoiseTest
 from bnvar._results.run import resume
 from bnvar._running.job import WholeTable
-from bnvar._running.replicates import Shuffles, SurrogateEnsembles
+from bnvar._running.replicates import Marking, Shuffles, Simulated, SurrogateEnsembles
 from bnvar._running.runner import Runner, Steps
 from bnvar._running.source import Source
 from bnvar._running.surrogate import Surrogate
-from bnvar._stats.arrowheads import supported
 from bnvar._stats.calibration import FEWEST_TABLES, FdrEstimate, tables_needed
+from bnvar._stats.marks import calibrated
 from bnvar.learners._base import Learner
+from bnvar.learners._equivalence import cpdags
+from bnvar.learners._marking import stated
 
 FEWEST_ROWS = 20
 FEWEST_CLUSTERS = 6
@@ -57,7 +60,9 @@ def require_assessable(source: Source, replicates: int) -> None:
         )
 
 
-def calibrating(ensemble: Ensemble, fdr: float, seed: int, runner: Runner) -> Steps[Assessment]:
+def calibrating(
+    ensemble: Ensemble, fdr: float, hidden_causes: bool, seed: int, runner: Runner
+) -> Steps[Assessment]:
     """Assess an ensemble that has its table and its learner at hand."""
     run, contents = resume(ensemble._contents), ensemble._contents
     require_assessable(run.source, len(ensemble))
@@ -73,32 +78,55 @@ def calibrating(ensemble: Ensemble, fdr: float, seed: int, runner: Runner) -> St
     gains = yield from runner.run(shuffles, table, max(math.ceil(2 / fdr), 200), "Shuffled tables")
     noise = NoiseTest._of(np.array(gains))
 
-    dag, surrogate = yield from _finding(finder, table, seed, runner)
+    def marking(graphs: Graphs) -> Steps[Graphs]:
+        job = Marking(run.learner, knowledge, seed, run.learner._model(table.columns), graphs)
+        return (yield from runner.run(job, table, 1, "Marks"))[0]
+
+    hiding = hidden_causes and run.learner._given == "parents"  # other graphs have no arrowheads to doubt
+    marked = (yield from marking(contents.graphs)) if hiding else cpdags(contents.graphs, stated(knowledge))
+
+    best = dag = yield from _finding(finder, table, seed, runner)
+    if hiding:
+        dag = Graph(best.n, best.codes[(yield from marking(Graphs.of([best]))).marks > 0])
+    model = finder._model(table.columns)
+    surrogate = Surrogate.fit(model, table, dag)
     cautions = tuple(misfits(surrogate.complete, surrogate.network))
     each = min(_SURROGATE_REPLICATES, len(ensemble))
-    job = SurrogateEnsembles(run.learner, knowledge, seed, run.job.resampling, run.job.sample_size, each)
+    resampling = run.job.resampling, run.job.sample_size
+    job = SurrogateEnsembles(run.learner, knowledge, seed, *resampling, each, hiding)
     tables = tables_needed(found, fdr) if noise.pvalue <= fdr else FEWEST_TABLES  # then nothing is trusted
     simulated = yield from runner.run(job, surrogate, tables, "Surrogate tables")
 
-    true = moral(dag) if run.learner._given == "all others" else None
-    errors = [
-        edge_errors(Contents(Graphs.of(one), contents.pairs, knowledge), dag, true) for one in simulated
-    ]
-    pooled = EdgeErrors(*map(np.concatenate, zip(*errors, strict=True)))
-    calibration = FdrEstimate.of(found, pooled.p, pooled.false, tables, table.columns.kind)
-    trusted = pooled.p >= threshold_of(calibration, noise, fdr)
-    arrowheads = supported(pooled.agreement[trusted], pooled.misdirected[trusted])
+    errors = _errors(contents, simulated, dag, moral(dag) if run.learner._given == "all others" else dag)
+    # Strong edges that a hidden cause made up would flatter the rate of the others.
+    calibration = FdrEstimate.of(
+        found, errors.p[errors.own], errors.false[errors.own], tables, table.columns.kind
+    )
+    trusted = errors.p >= threshold_of(calibration, noise, fdr)
+    claims = zip(errors.support[:, trusted], errors.wrong[:, trusted], strict=True)
+    marks = Marks(
+        hidden_causes, tuple(calibrated(*claim) for claim in claims), marked.marks if hiding else None
+    )
 
     single = single_learner(run.settings._unadapted or run.learner, table.columns, table.cases)
     if (sparser := surrogate_learner(run.learner, table.columns, table.cases)) != finder:
-        surrogate = (yield from _finding(sparser, table, seed, runner))[1]
+        surrogate = Surrogate.fit(model, table, (yield from _finding(sparser, table, seed, runner)))
+    elif len(dag.codes) < len(best.codes):
+        surrogate = Surrogate.fit(model, table, best)
     replication = yield from repeating(surrogate, single, seed, runner)
-    findings = Findings(fdr, seed, calibration, arrowheads, dag, noise, replication, cautions)
-    model = finder._model(table.columns)
+    findings = Findings(fdr, seed, calibration, marks, best, noise, replication, cautions)
     return Assessment(ensemble, findings, methods(contents, run.settings, findings, model, finder, each))
 
 
-def _finding(finder: Learner, table: Table, seed: int, runner: Runner) -> Steps[tuple[Graph, Surrogate]]:
+def _finding(finder: Learner, table: Table, seed: int, runner: Runner) -> Steps[Graph]:
     job = WholeTable(finder, finder._prepare(table.columns), seed)
-    [dag] = yield from runner.run(job, table, 1, "Surrogate model")
-    return dag, Surrogate.fit(finder._model(table.columns), table, dag)
+    return (yield from runner.run(job, table, 1, "Surrogate model"))[0]
+
+
+def _errors(contents: Contents, simulated: list[Simulated], dag: Graph, edges: Graph) -> EdgeErrors:
+    """Of all the surrogate tables. `edges` are those that count as true."""
+    ancestors, found = dag.ancestors(), []
+    for graphs, marked, hidden in simulated:
+        truth = Truth(ancestors, edges, hidden.joined(dag) if hidden else edges, hidden is not None)
+        found.append(edge_errors(Contents(graphs, contents.pairs, contents.knowledge), marked, truth))
+    return EdgeErrors(*(np.concatenate(column, axis=-1) for column in zip(*found, strict=True)))

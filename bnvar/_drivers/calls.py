@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from bnvar._call import Call
 from bnvar._drivers.assessing import FDR, REPLICATES
 from bnvar._drivers.calibrating import FEWEST_REPLICATES
@@ -27,10 +29,11 @@ def call_of(result: Ensemble | Assessment | Comparison | GroupComparison) -> Cal
         call = Call(".select", call, contents.pairs.edges())
     if isinstance(result, Ensemble):
         return call
-    fdr = None if result.fdr == FDR else result.fdr
+    asked: dict[str, Any] = {"fdr": None if result.fdr == FDR else result.fdr}
+    asked["hidden_causes"] = None if result.hidden_causes else False
     seed = None if result.seed == contents.seed else result.seed
-    short = seed is None and contents.pairs.chosen is None and _assess_call(*run, fdr)
-    return short or Call("assess", call, fdr=fdr, seed=seed)
+    short = seed is None and contents.pairs.chosen is None and _assess_call(*run, **asked)
+    return short or Call("assess", call, **asked, seed=seed)
 
 
 def bootstrap_call(source: Source, settings: Settings, replicates: int) -> Call:
@@ -43,9 +46,7 @@ def bootstrap_call(source: Source, settings: Settings, replicates: int) -> Call:
     return Call("bootstrap", source, settings._unadapted, **sizes, **draws)
 
 
-def _assess_call(
-    source: Source, settings: Settings, replicates: int, fdr: float | None = None
-) -> Call | None:
+def _assess_call(source: Source, settings: Settings, replicates: int, **asked: object) -> Call | None:
     """Where the table was resampled as `assess` itself does."""
     if source.rows is None or settings.resampling != RESAMPLING or replicates < FEWEST_REPLICATES:
         return None
@@ -61,6 +62,6 @@ def _assess_call(
         source,
         **next(ways, {"learner": settings._unadapted}),
         replicates=None if replicates == REPLICATES else replicates,
-        fdr=fdr,
+        **asked,
         seed=settings.seed,
     )

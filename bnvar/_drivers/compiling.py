@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from bnvar._data import Dataset
+from bnvar._drivers.assessing import assess
 from bnvar._drivers.bootstrapping import bootstrap
 from bnvar._models.choosing import KINDS, offered
 from bnvar._results.ensemble import Ensemble
@@ -69,6 +70,7 @@ def _estimates() -> None:
         _run(table.mask(np.eye(len(table), table.shape[1]) > 0), missing="keep")
         for learner in ("hc", "order", "pc"):
             _run(table.assign(person=np.arange(_ROWS) // 4), learner, cluster="person")
+    _run(_tables("continuous")[0].assign(set=["a", None] * (_ROWS // 2)), "order", interventions="set")
     _run(_tables("discrete")[0].assign(cases=1000), frequencies="cases")
     _run(_tables("continuous")[0].round(), ordinal=True, ordinal_as="polychoric")
 
@@ -78,3 +80,4 @@ def _statistics() -> None:
         ensemble = _run(_tables(kind)[0], resampling="parametric")
     with warnings.catch_warnings(action="ignore"):
         ensemble.max_entropy_test("frobenius", draws=99, seed=0)
+        assess(_tables("continuous")[0], replicates=20, fdr=0.5, seed=0, workers=1, progress=False)

@@ -8,10 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
+from bnvar._checks import flag
 from bnvar._display import count
 from bnvar._edges import indicators
 from bnvar._edges.pairs import Pairs
-from bnvar._graphs import Graph, Graphs
+from bnvar._graphs import UNDIRECTED, Graph, Graphs, arrow_of
 from bnvar._running.settings import Settings
 from bnvar._running.source import Source
 from bnvar._stats.moments import Moments
@@ -35,6 +36,30 @@ class Contents:
     def moments(self) -> Moments:
         """Of the indicators of W."""
         return Moments(indicators.present(self.graphs, self.pairs))
+
+    def moments_of(self, directed: bool) -> Moments:
+        if not flag("directed", directed):
+            return self.moments
+        if not self.has_arcs:
+            raise ValueError(
+                "These graphs are undirected, so they have no directions to vary. Leave out directed=."
+            )
+        return self._of_arcs
+
+    @property
+    def has_arcs(self) -> bool:
+        return not len(self.graphs.codes) or bool((self.graphs.marks != UNDIRECTED).any())
+
+    @cached_property
+    def _of_arcs(self) -> Moments:
+        found = indicators.marks(self.graphs.tossed(), self.pairs)
+        found.data = arrow_of(found.data)
+        return Moments(found, directed=True)
+
+    @property
+    def mean_reversed(self) -> float:
+        """Of the edges that two graphs share, those that they direct oppositely."""
+        return round(self._of_arcs.trace - self.moments.trace, 9) / 2 if self.has_arcs else 0.0
 
     @cached_property
     def direction(self) -> np.ndarray:
@@ -63,7 +88,7 @@ class Contents:
 
     @property
     def oriented_by_knowledge(self) -> np.ndarray:
-        """For each pair of W, whether knowledge leaves it one direction only."""
+        """For each pair of W, whether knowledge or the model leaves it one direction only."""
         u, v = self.pairs.ends()
         return self.knowledge._allows(u, v) != self.knowledge._allows(v, u)
 

@@ -6,29 +6,38 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bnvar._edges import indicators
 from bnvar._edges.contents import Contents
-from bnvar._graphs import BACKWARD, FORWARD, UNDIRECTED, Graph
-from bnvar._stats.arrowheads import agreement_of
+from bnvar._edges.marks import Votes
+from bnvar._graphs import UNDIRECTED, Graph, Graphs
+
+
+class Truth(NamedTuple):
+    ancestors: np.ndarray  # node × node
+    edges: Graph  # of the network itself
+    joined: Graph  # with those that hidden causes add
+    hidden_causes: bool  # whether an arrowhead allows for them. If not, it claims a cause
 
 
 class EdgeErrors(NamedTuple):
-    """Of the edges that some graph has."""
+    """Of the edges that some graph has. The last axis runs over those."""
 
     p: np.ndarray
     false: np.ndarray
-    agreement: np.ndarray  # on the direction; 0 where knowledge fixes it
-    misdirected: np.ndarray  # the majority's arc is not one that the true CPDAG has
+    own: np.ndarray  # not made by a hidden cause
+    support: np.ndarray  # of each claim; 0 for what knowledge settles
+    wrong: np.ndarray
 
 
-def edge_errors(contents: Contents, truth: Graph, adjacencies: Graph | None = None) -> EdgeErrors:
-    """`adjacencies` are those that count as true, if not the truth's own."""
-    at = np.flatnonzero(contents.moments.counts)
-    seen, direction = contents.subset(at), contents.direction[at]
-    true = seen.marks_in(truth)
-    false = (true if adjacencies is None else seen.marks_in(adjacencies)) == 0
-    agreement = np.where(seen.oriented_by_knowledge, 0, agreement_of(direction))
-    majority = np.where(direction > 0.5, FORWARD, BACKWARD)
-    return EdgeErrors(contents.moments.p[at], false, agreement, majority != true)
+def edge_errors(contents: Contents, marked: Graphs, truth: Truth) -> EdgeErrors:
+    seen = contents.subset(np.flatnonzero(contents.moments.counts))
+    votes, ends = Votes.of(seen, marked), seen.pairs.ends()
+    own, joined = indicators.present(Graphs.of([truth.edges, truth.joined]), seen.pairs).toarray() > 0
+    u, v = np.where(votes.arrow < 0, ends[::-1], ends)
+    causes, reverse = truth.ancestors[u, v], truth.ancestors[v, u]
+    wrong = np.array([reverse if truth.hidden_causes else ~causes, ~causes, causes | reverse])
+    settled = np.array([seen.oriented_by_knowledge, seen.required, seen.required]) | votes.separated
+    return EdgeErrors(seen.moments.p, ~joined, own | ~joined, votes.support * ~settled, wrong)
 
 
 def moral(dag: Graph) -> Graph:

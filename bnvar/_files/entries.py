@@ -17,7 +17,7 @@ from bnvar._running.settings import Settings
 from bnvar._running.source import Source
 from bnvar.learners._knowledge import Knowledge
 
-_KNOWLEDGE = ("n", "required", "forbidden", "tiers", "continuous", "max_parents", "past")
+_KNOWLEDGE = ("n", "required", "forbidden", "tiers", "continuous", "max_parents", "past", "targets")
 
 
 def to_entry(ensemble: Contents, folder: str, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
@@ -70,9 +70,8 @@ def _from_entry(file: Opened, folder: str, entry: dict[str, Any]) -> Contents:
         name: tuple(v) if isinstance(v, list) else v for name, v in entry["knowledge"].items()
     }
     knowledge = Knowledge(**listed)
-    require(
-        knowledge.n == n and {len(knowledge.tiers), len(knowledge.continuous)} <= {0, n}, "its tiers are cut"
-    )
+    by_node = knowledge.tiers, knowledge.continuous, knowledge.targets
+    require(knowledge.n == n and set(map(len, by_node)) <= {0, n}, "its tiers are cut")
     require(set(knowledge.past) <= set(range(n)), "a node of its past does not exist")
     settings = entry["settings"] and Settings._from_json(entry["settings"])
     seconds = array("seconds", np.float64) if settings else None

@@ -31,6 +31,7 @@ _DEFAULTS_OF_2 = {
     **{
         "frequencies": None,
         "weights": False,
+        "interventions": None,
         "counts": False,
         "survival": False,
         "cycles": False,
@@ -53,6 +54,11 @@ _QUOTATIONS_OF_2 = {  # in warnings, and what takes their place
 def _from_2(manifest: dict[str, Any]) -> None:
     if manifest["kind"] == "groups":
         manifest["fingerprint"], manifest["effective_rows"] = None, manifest["rows"]
+    if entry := manifest.get("assessment"):  # its agreement took an undirected edge for half of one
+        old, never = entry.pop("arrowheads"), {"support": 2.0, "wrong": 0, "made": 0}
+        rule = {"support": 2 * old["agreement"] - 1, "wrong": old["wrong"], "made": old["drawn"]}
+        entry["marks"] = {"arrowhead": rule, "cause": never, "hidden cause": never}
+        entry["hidden_causes"] = entry["pags"] = False
     for holder in [manifest, *manifest.get("ensembles", [])]:
         for pattern, replacement in _QUOTATIONS_OF_2.items():
             if "warnings" in holder:

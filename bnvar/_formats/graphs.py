@@ -11,6 +11,9 @@ import networkx as nx
 
 from bnvar._formats.names import distinct, printable
 
+_ENDS = {"-": "none", "o": "odot", "<": "normal", ">": "normal"}
+_IN_DAGITTY = {"-->": "->", "o->": "@->", "<->": "<->", "o-o": "@-@", "---": "--"}
+
 
 class Written(NamedTuple):
     """A file's bytes, and the name that each node has in it."""
@@ -38,16 +41,20 @@ def dot(graph: nx.DiGraph) -> Written:
     for node, name in names.items():
         shown = printable(str(node)).replace("\\", "\\\\").replace("&", "&amp;")
         lines.append(f"{_quoted(name)} [label={_quoted(shown)}];")
+    if legend := graph.graph.get("legend"):
+        lines.append(f"label={_quoted(legend)};")
     for u, v, both_ways, about in _edges(graph):
-        options = [f'{"strength" if k == "weight" else k}="{value:.6g}"' for k, value in about.items()]
-        if both_ways:
+        options = [f'{"strength" if k == "weight" else k}="{x:.6g}"' for k, x in about.items() if k != "mark"]
+        if mark := about.get("mark"):
+            options.append(f'mark="{mark}", dir=both, arrowtail={_ENDS[mark[0]]}, arrowhead={_ENDS[mark[2]]}')
+        elif both_ways:
             options.append("dir=none")
         lines.append(f"{_quoted(names[u])} -> {_quoted(names[v])} [{', '.join(options)}];")
     return Written(_block("digraph", lines), names)
 
 
-def dagitty(graph: nx.DiGraph) -> Written:
-    """A `dag`, or a `pdag` if an edge is undirected."""
+def dagitty(graph: nx.DiGraph, hidden_causes: bool = False) -> Written:
+    """A `pag` if causes may be hidden. Or else a `dag`, or a `pdag` if an edge is undirected."""
 
     def name(text: str) -> str:
         reserved = text in ("graph", "node")
@@ -56,8 +63,11 @@ def dagitty(graph: nx.DiGraph) -> Written:
     clean = distinct(graph, name)
     names, edges = dict(zip(graph, clean, strict=True)), list(_edges(graph))
     lines = [_quoted(name) for name in clean]
-    lines += [f"{_quoted(names[u])} {'--' if both else '->'} {_quoted(names[v])}" for u, v, both, _ in edges]
-    return Written(_block("pdag" if any(both for _, _, both, _ in edges) else "dag", lines), names)
+    for u, v, both_ways, about in edges:
+        link = _IN_DAGITTY[about.get("mark", "---" if both_ways else "-->")]
+        lines.append(f"{_quoted(names[u])} {link} {_quoted(names[v])}")
+    kind = "pag" if hidden_causes else "pdag" if any(both_ways for _, _, both_ways, _ in edges) else "dag"
+    return Written(_block(kind, lines), names)
 
 
 def model_string(dag: nx.DiGraph) -> Written:

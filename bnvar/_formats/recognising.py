@@ -7,7 +7,7 @@ from bnvar._writing import FileKind
 _OPENING = re.compile(
     rb"""\s*(
         (<\?xml[^>]*>\s*)?<graphml\b
-      | (network|(strict\s+)?(di)?graph|p?dag)(\s+(\w+|"[^"\n]*"))?\s*\{  # BIF, DOT, dagitty
+      | (network|(strict\s+)?(di)?graph|p?dag|pag)(\s+(\w+|"[^"\n]*"))?\s*\{  # BIF, DOT, dagitty
       | (\[[^][\n]+\])+(\[[^][\n]*)?\s*\Z                                # a model string, perhaps cut short
     )""",
     re.VERBOSE,

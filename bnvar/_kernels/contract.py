@@ -25,7 +25,7 @@ NOBODY = -1
 
 _NODES = types.int64[::1]
 _ARGUMENTS = (types.int64, _NODES, types.int64, _NODES, types.int64, types.float64[:, ::1])
-_call = caller(*_ARGUMENTS)
+call_bound = caller(*_ARGUMENTS)
 
 
 class _Shared(NamedTuple):
@@ -61,7 +61,7 @@ def scan(
     n: int,
     out: np.ndarray,
 ) -> None:
-    _call(criterion.bound, (x, given, n_given, candidates, n, out))
+    call_bound(criterion.bound, (x, given, n_given, candidates, n, out))
 
 
 @helper

@@ -13,7 +13,7 @@ from scipy import special
 from bnvar._data.table import Columns, Table
 from bnvar._graphs import Graph
 from bnvar._kernels.contract import Criterion
-from bnvar._kernels.criteria import discounted, methods
+from bnvar._kernels.criteria import discounted, experiments, methods
 from bnvar._kernels.criteria.methods import Method
 from bnvar._models.sample import Sample
 from bnvar._networks.family import Family, usual_family
@@ -67,6 +67,8 @@ class Model:
 
         `alpha` is the level of a search's tests. Without one, only a test's statistic has meaning.
         """
+        if sample.table.regimes is not None:
+            return _by_node(sample, lambda part: self.criterion(part, name, prior, penalty, alpha))
         code = methods.LIKELIHOOD if name == "likelihood" else self.scores.get(name) or self.tests[name]
         size, levels = sample._size, sample.table.columns.levels[sample.order]
         cost, critical = penalty * parameter_cost(code, size), self.critical_values(code, alpha, sample)
@@ -79,6 +81,10 @@ class Model:
 
     def order_criterion(self, sample: Sample, score: str, prior: float, penalty: float) -> Any:
         """For the search over orders, which can use something quicker where a model has it."""
+        plain = sample.table.regimes is None
+        return (self._quick_criterion if plain else self.criterion)(sample, score, prior, penalty)
+
+    def _quick_criterion(self, sample: Sample, score: str, prior: float, penalty: float) -> Any:
         return self.criterion(sample, score, prior, penalty)
 
     def criterion_in_units(
@@ -110,7 +116,7 @@ class Model:
     def fit(self, table: Table, dag: Graph) -> BayesianNetwork:
         """On a table without missing values. The network's families know how to draw from themselves."""
         parents = [np.flatnonzero(own).tolist() for own in dag.possible_parents().T]
-        families = [self.fit_family(table, v, own) for v, own in enumerate(parents)]
+        families = [self.fit_family(table.where_free(v), v, own) for v, own in enumerate(parents)]
         return BayesianNetwork(table.columns, families)
 
     def fit_family(self, table: Table, node: int, parents: Sequence[int], prior: float = 0) -> Family:
@@ -139,6 +145,17 @@ class Model:
                 own = codes[columns.place[nodes]][:, kept]
                 found[i] = dependence.counted(own, columns.levels[nodes], weights)
         return found
+
+
+def _by_node(sample: Sample, criterion_of: Callable[[Sample], Criterion]) -> Criterion:
+    """Each node is scored on the rows in which it was not set (Cooper and Yoo, 1999)."""
+    columns = sample.table.columns
+    parts = (sample._where_free([v]) for v in np.unique(columns.targets, return_index=True)[1])
+    criteria = [criterion_of(part) if part else None for part in parts]
+    state = experiments.state_for(criteria, columns.targets[sample.order])
+    found = Criterion.of(experiments.scan, state, sample._size, columns.levels[sample.order], sample.stop)
+    found.state = state, criteria
+    return found
 
 
 def parameter_cost(code: int, rows: float) -> float:

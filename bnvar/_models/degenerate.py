@@ -64,7 +64,7 @@ class DegenerateGaussian(Model):
         shape = embedded.levels, sample.order, embedded.bends
         return blocks.scan, blocks.state_for(method, covariances, *shape, sample._design_effects())
 
-    def order_criterion(self, sample: Sample, score: str, prior: float, penalty: float) -> Any:
+    def _quick_criterion(self, sample: Sample, score: str, prior: float, penalty: float) -> Any:
         """That search scores a family anew before it keeps a step."""
         criterion = self.criterion(sample, score, prior, penalty)
         plain = criterion.state.inner if isinstance(criterion.state, Discounted) else criterion

@@ -35,7 +35,7 @@ class LinearGaussian(Model):
             matrix[np.diag_indices(len(matrix))] += method.prior / (method.prior + 1)
         return gaussian.scan, gaussian.state_for(method, matrix, sample.order)
 
-    def order_criterion(self, sample: Sample, score: str, prior: float, penalty: float) -> Any:
+    def _quick_criterion(self, sample: Sample, score: str, prior: float, penalty: float) -> Any:
         if self.scores[score] == BGE:
             return self.criterion(sample, score, prior, penalty)
         rows, effects = sample._size, sample._design_effects()

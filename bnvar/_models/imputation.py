@@ -45,7 +45,8 @@ def imputed(sample: Sample, random: np.random.Generator, hasty: bool = False) ->
     refill(_learned(part, start.cap, stop), missing, random, part.codes, part.values, part.worth()[1])
     known = table.values[rows]
     values = np.where(np.isnan(known), part.values * start.spreads + start.means, known)
-    return part.changed(columns=table.columns, values=values, effects=design_effects(table))
+    regimes = None if table.regimes is None else table.regimes[rows]
+    return part.changed(columns=table.columns, values=values, regimes=regimes, effects=design_effects(table))
 
 
 def completed(table: Table, model: Model | None = None) -> Table:
@@ -67,12 +68,11 @@ def _start(table: Table, stop: np.ndarray) -> _Start:
 def _after(rounds: int, table: Table, stop: np.ndarray) -> _Start:
     columns, random = Columns(table.columns.labels, table.columns.categories), np.random.default_rng(0)
     missing = np.ascontiguousarray(table.missing().T[columns.canonical])
-    current = table.changed(
-        columns=columns, codes=table.codes.copy(), values=table.values.copy(), clusters=None
-    )
+    cells = {"codes": table.codes.copy(), "values": table.values.copy()}
+    current = table.changed(columns=columns, **cells, clusters=None, regimes=None)
     for i, absent in zip(columns.canonical, missing, strict=True):
-        cells = current.cells(i)
-        cells[absent] = 0 if absent.all() else random.choice(cells[~absent], absent.sum())
+        own = current.cells(i)
+        own[absent] = 0 if absent.all() else random.choice(own[~absent], absent.sum())
     means, spreads = current.values.mean(axis=0), current.values.std(axis=0)
     current.values = (current.values - means) / np.where(spreads > 0, spreads, 1)
     cap = min(max(len(table) // 20, 1), 10, len(columns))

@@ -63,7 +63,10 @@ class Query:
         parents = self._requisite({v: parents[v] for v in nodes})
         new = {v: i for i, v in enumerate(v for v in nodes if v in parents)}
         part = table.arranged([columns.labels[v] for v in new])
-        families = [model.fit_family(part, new[v], [new[u] for u in parents[v]], _PRIOR_ROWS) for v in new]
+        families = [
+            model.fit_family(part.where_free(i), i, [new[u] for u in parents[v]], _PRIOR_ROWS)
+            for v, i in new.items()
+        ]
         known = {new[v]: x for v, x in self.evidence.items() if v in new}
         found = answer(BayesianNetwork(part.columns, families), 0, known)
         return self.scale.answer(part.values[:, 0], part.weights, *found) if self.scale else found

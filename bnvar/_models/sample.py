@@ -10,7 +10,7 @@ import numpy as np
 
 from bnvar._data.correlations import correlations_of, suits_em
 from bnvar._data.discounts import design_effects
-from bnvar._data.table import Table
+from bnvar._data.table import FEWEST_FREE, Table, remembered
 
 
 class Imputer(Protocol):
@@ -37,6 +37,14 @@ class Sample:
         rows = np.arange(len(table)) if table.weights is None else np.flatnonzero(table.weights)
         return cls(table, rows, table.columns.canonical, np.random.default_rng(0), stop)
 
+    def _where_free(self, nodes: Sequence[int] | np.ndarray) -> Self | None:
+        """The rows in which none of these columns was set, as plain observations. None if too few."""
+        if len(rows := self.rows[~self.table.was_set(nodes)[self.rows]]) < FEWEST_FREE:
+            return None
+        part = type(self)(_as_observed(self.table), rows, self.order, self.random, self.stop)
+        part._hasty, part._exact = self._hasty, self._exact
+        return part
+
     def _imputed(self, model: Imputer | None = None) -> Sample:
         """Without missing values: from one of the model's own completions of the table, if it makes any."""
         if model is None or not self.table.has_missing:
@@ -60,3 +68,8 @@ class Sample:
     def _design_effects(self) -> np.ndarray | None:
         effects = design_effects(self.table)
         return None if effects is None else effects.take(self.order, 0).take(self.order, 1)
+
+
+@remembered
+def _as_observed(table: Table) -> Table:
+    return table.changed(regimes=None)

@@ -63,11 +63,18 @@ class BayesianNetwork:
     def overwrite(
         self, table: Table, uniform: np.ndarray, normal: np.ndarray, but: Set[Hashable] = frozenset()
     ) -> None:
-        """Draw the columns anew, but for some. Each kind takes its random numbers in the canonical order."""
+        """Draw the columns anew, but for some, and for the cells that an experiment set.
+
+        Each kind takes its random numbers in the canonical order.
+        """
         noise, state = (uniform, normal), np.empty(len(table), np.uint32)
         for family, kind, line in self._steps:
-            if not but or self.columns.labels[family.node] not in but:
-                family.draw(table, noise[kind][line], state)
+            if but and self.columns.labels[family.node] in but:
+                continue
+            before = None if table.regimes is None else table.cells(family.node).copy()
+            family.draw(table, noise[kind][line], state)
+            if before is not None:
+                np.copyto(table.cells(family.node), before, where=table.was_set([family.node]))
 
     @cached_property
     def _steps(self) -> list[tuple[Family, int, int]]:

@@ -3,27 +3,40 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
-from bnvar._checks import number
+from bnvar._checks import number, replicate_count
 from bnvar._data.table import Table
 from bnvar._display import Report
 from bnvar._edges.contents import Contents
+from bnvar._edges.pairs import Pairs
 from bnvar._files import entries
 from bnvar._files.archive import Document, Opened, write
-from bnvar._results import exporting, findings, predicting, weights, wording
-from bnvar._results.consensus import Consensus, consensus
+from bnvar._graphs import SYMBOLS
+from bnvar._models.contrast import Contrast
+from bnvar._results import effects, exporting, findings, paths, predicting, weights, wording
+from bnvar._results.consensus import Consensus, marked
+from bnvar._results.effect import Effect
 from bnvar._results.ensemble import Ensemble
+from bnvar._results.finishing import finish
 from bnvar._results.noise import NoiseTest
 from bnvar._results.preview import assessed_preview
 from bnvar._results.replication import ReplicationCurve
+from bnvar._results.reported import learner_of
+from bnvar._running.runner import Steps
 from bnvar._stats.calibration import reaching
+from bnvar._stats.marks import CLAIMS
+from bnvar._weights.spread import FEWEST_RESAMPLES
+
+RULED_OUT = 1 / 3
+"""An edge in no more of the replicates than this counts as absent, for an effect and for dagitty."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,7 +44,7 @@ class Assessment(Report):
     """Which edges can be trusted, whether there is any structure, and how far a repeat would differ.
 
     Get one from `assess` or `load`. False discovery rates are estimates from simulation, and no guarantee.
-    A trusted edge is a dependence that no other column explains, and need not be a cause.
+    A trusted edge is a dependence that no other columns explain, and only its marks speak of causes.
 
     Attributes
     ----------
@@ -53,6 +66,11 @@ class Assessment(Report):
     def fdr(self) -> float:
         """The false discovery rate that was allowed."""
         return self._findings.fdr
+
+    @property
+    def hidden_causes(self) -> bool:
+        """Whether the marks allow for common causes that were not measured."""
+        return self._findings.marks.hidden_causes
 
     @property
     def seed(self) -> int:
@@ -86,21 +104,32 @@ class Assessment(Report):
         return findings.verdicts_of(self._contents, self._findings)
 
     def edges(self) -> pd.DataFrame:
-        """The ensemble's table of edges, with two more columns.
+        """The ensemble's table of edges, with four more columns.
 
         `q` is the least estimated false discovery rate at which the edge is trusted: the `false_share` at its
         probability. `trusted` says whether that is at most `fdr`. An edge that knowledge requires has q = 0.
+        One whose ends are `separated` by some other columns in the whole table has q = 1.
+
+        A trusted edge has a `mark`, read from source to target. An arrowhead at v says that v is no cause of
+        u, and a circle leaves that open: "o-o", "o->", "<-o" or "<->". "-->" and "<--" also say that u is a
+        cause of v. Without hidden causes there are only these two, and "---".
 
         Returns
         -------
         DataFrame
         """
-        return self.ensemble.edges().assign(q=self._verdicts.q, trusted=self._verdicts.trusted)
+        found = self._verdicts
+        return self.ensemble.edges().assign(
+            q=found.q,
+            trusted=found.trusted,
+            mark=SYMBOLS.astype(object)[found.marks],
+            separated=found.separated,
+        )
 
     def graph(self) -> nx.DiGraph:
-        """The trusted edges, each with its `probability`, `direction` and `q`.
+        """The trusted edges, each with its `probability`, `direction`, `q` and `mark`.
 
-        An edge is one arc only where knowledge or the simulation supports its direction, and otherwise both.
+        An edge with a lone arrowhead is one arc, and any other both.
 
         Returns
         -------
@@ -108,14 +137,121 @@ class Assessment(Report):
         """
         return self._network(None, None).to_networkx()
 
-    def _network(self, threshold: float | None, table: Table | None) -> Consensus:
+    def _network(self, threshold: float | str | None, table: Table | None) -> Consensus:
         if threshold is not None:
             return self.ensemble._network(threshold, table)
-        contents, kept = self._contents, np.flatnonzero(self._verdicts.trusted)
-        about = {"probability": contents.moments.p, "direction": contents.direction, "q": self._verdicts.q}
-        about = {name: column[kept] for name, column in about.items()}
-        votes = np.where(self._verdicts.arrow[kept], about["direction"], 0.5)
-        return consensus(contents.pairs.subset(kept), contents.knowledge, votes, **about)
+        return self._marked(self._verdicts.trusted)
+
+    def _marked(self, chosen: np.ndarray) -> Consensus:
+        """An edge that is not trusted has only the marks that knowledge gives it."""
+        at = np.flatnonzero(chosen)
+        some, found = self._contents.subset(at), self._verdicts
+        marks = np.where(found.trusted[at], found.marks[at], self._findings.marks.given(some))
+        about = {"probability": some.moments.p, "direction": some.direction, "q": found.q[at]}
+        return marked(some.pairs, marks, self.hidden_causes, **about)
+
+    def _likely(self, table: Table | None = None) -> Consensus:
+        found = self._verdicts
+        return self._marked(found.trusted | ((self._contents.moments.p > RULED_OUT) & ~found.separated))
+
+    def effect(
+        self,
+        cause: Hashable,
+        outcome: Hashable,
+        values: Sequence[Any] | None = None,
+        *,
+        level: Any = None,
+        data: Any = None,
+        resamples: int = effects.RESAMPLES,
+        progress: bool | None = None,
+    ) -> Effect:
+        """The total effect on the outcome of setting the cause, as a difference of means or of risks.
+
+        Each replicate's graph says what to adjust for, and a regression on a bootstrap resample then gives an
+        estimate, in the columns' own units. The marks say whether it is identified.
+
+        Parameters
+        ----------
+        cause, outcome : label
+        values : pair, optional
+            The effect is that of going from the first to the second. By default it is for one unit more, on
+            average, or for a cause with levels from its first to its last.
+        level : optional
+            The level of the outcome whose risk is meant, by default its last. For a measurement, a number
+            asks for the risk of at most that, and not for the mean. A time to an event has such a number by
+            default.
+        data, progress
+            As in `weights`.
+        resamples : int
+            How many bootstrap resamples the interval comes from.
+
+        Returns
+        -------
+        Effect
+
+        References
+        ----------
+        Maathuis, M. H., Kalisch, M. and Bühlmann, P. (2009). Estimating high-dimensional intervention effects
+        from observational data. Annals of Statistics 37, 3133–3164.
+
+        Perković, E., Textor, J., Kalisch, M. and Maathuis, M. H. (2018). Complete graphical characterization
+        and construction of adjustment sets in Markov equivalence classes of ancestral graphs. Journal of
+        Machine Learning Research 18 (220), 1–62.
+
+        Examples
+        --------
+        >>> import bnvar
+        >>> table = bnvar.examples.sample("sprinkler", rows=1000, seed=0)
+        >>> tiers = [["rain"], ["sprinkler"], ["wet"]]
+        >>> effect = bnvar.assess(table, tiers=tiers, hidden_causes=False, seed=0).effect("sprinkler", "wet")
+        >>> effect.identified, effect.adjustments.given[0]
+        (True, ('rain',))
+        """
+        return finish(self._estimating(cause, outcome, values, level, data, resamples), progress)
+
+    def _estimating(
+        self, cause: Hashable, outcome: Hashable, values: Any, level: Any, data: Any, resamples: int
+    ) -> Steps[Effect]:
+        contents, total = self._contents, replicate_count(resamples, "resamples", FEWEST_RESAMPLES)
+        table, x, y = predicting.table_to_fit(contents, data), *map(contents.pairs.number, (cause, outcome))
+        contrast = Contrast.of(
+            table, x, y, values, level, not learner_of(contents)._model(table.columns).straight
+        )
+        every = replace(self, ensemble=Ensemble(contents.on(Pairs(contents.pairs.nodes))))  # whatever W is
+        return effects.estimating(contents, every._likely().graph(), self.hidden_causes, contrast, total)
+
+    def ancestor_probability(self, u: Hashable, v: Hashable) -> float:
+        """The share of the replicates that show u to be a cause of v, by a path of "-->".
+
+        An open mark shows nothing. `Ensemble.ancestor_probability` takes each arc as its learner gave it.
+
+        Parameters
+        ----------
+        u, v : label
+
+        Returns
+        -------
+        float
+        """
+        return paths.ancestor_probability(
+            self._findings.marks.graphs(self._contents), self._contents.pairs, u, v
+        )
+
+    def mark_errors(self) -> pd.DataFrame:
+        """How often each claim that a mark makes was wrong on the surrogate tables.
+
+        A row has the least `support` among the replicates at which the claim is made, or NaN if it never is;
+        how often it was then `made` and `wrong`; and the `rate` of those.
+
+        Returns
+        -------
+        DataFrame
+            The rows "arrowhead", "cause" (for "-->") and "hidden cause" (for "<->"). Without hidden causes an
+            arrowhead claims a cause, and is the only row.
+        """
+        rules = pd.DataFrame(self._findings.marks.rules, pd.Index(CLAIMS, name="claim"))
+        found = rules.assign(support=rules.support.where(rules.support <= 1), rate=rules.wrong / rules.made)
+        return found[["support", "made", "wrong", "rate"]].head(None if self.hidden_causes else 1)
 
     centrality, centrality_stability = weights.centrality, weights.centrality_stability
     weights = weights.weights
@@ -192,7 +328,9 @@ class Assessment(Report):
     @classmethod
     def _from_file(cls, file: Opened) -> Assessment:
         entry, ensemble = file.manifest["assessment"], Ensemble._from_file(file)
-        return cls(ensemble, findings.from_entry(file, entry, len(ensemble.nodes)), str(entry["methods"]))
+        return cls(
+            ensemble, findings.from_entry(file, entry, ensemble._contents.graphs), str(entry["methods"])
+        )
 
     def _report(self) -> tuple[str, None, Iterable[str]]:
         details = wording.details(self._contents, self._findings, self._verdicts)

@@ -391,7 +391,7 @@ def _jackknifed(s: Moments, measure: str) -> tuple[float, np.ndarray]:
         value = float(np.exp(np.log(s.eigenvalues).sum()))
         without = np.exp(intervals.log_determinants_without(s))
     elif measure == "frobenius":
-        value, without = -intervals.deficit(s.k, s.trace, s.square), -intervals.deficits_without(s)
+        value, without = -intervals.deficit(s.k, s.trace, s.square, s.ceiling), -intervals.deficits_without(s)
     else:
         scale = 2 if measure == "mean_hamming" else 1
         value, without = scale * s.trace, scale * intervals.traces_without(s)

@@ -24,9 +24,9 @@ from bnvar._errors import warn
 from bnvar._files.archive import Document, Opened, write
 from bnvar._files.checkpoint import Checkpoint
 from bnvar._files.entries import ensembles_in, to_entry
-from bnvar._results import convergence, exporting, hypotheses, paths, predicting, summaries, weights
+from bnvar._results import convergence, exporting, hypotheses, paths, predicting, sigma, summaries, weights
 from bnvar._results.bounds import CovarianceBounds
-from bnvar._results.consensus import Consensus, consensus
+from bnvar._results.consensus import Consensus, consensus, estimated_threshold
 from bnvar._results.finishing import finish
 from bnvar._results.given_graphs import contents_of
 from bnvar._results.preview import preview
@@ -71,7 +71,8 @@ class Ensemble(Report):
         Parameters
         ----------
         graphs : list
-            Of networkx graphs, or of lists of undirected pairs.
+            Of networkx graphs, or of lists of arcs (from, to). An undirected edge is both arcs, or a set of
+            its ends.
         nodes : list of labels, optional
             All the nodes, in order. By default those that the graphs have.
         counts : list of int, optional
@@ -249,35 +250,7 @@ class Ensemble(Report):
         found = self._moments.x.astype(np.int64).toarray()
         return pd.DataFrame(found, columns=self._pairs.index(), copy=False).rename_axis("replicate")
 
-    def _sigma(self) -> np.ndarray:
-        _limits.require_dense(self.k, self.k, "Σ")
-        s = self._moments
-        if 4 * len(s.varying) > self.k:  # a copy of their block would be large beside the result
-            return moments.covariance(s.x)
-        sigma = np.zeros((self.k, self.k))
-        sigma[np.ix_(s.varying, s.varying)] = moments.covariance(s.x[:, s.varying])
-        return sigma
-
-    def covariance(self) -> pd.DataFrame:
-        """Σ, with σ_ij = p_ij − p_i p_j.
-
-        Returns
-        -------
-        DataFrame
-            Pair × pair, in the order of `edges()`.
-        """
-        return pd.DataFrame(self._sigma(), self._pairs.index(), self._pairs.index(), copy=False)
-
-    def correlation(self) -> pd.DataFrame:
-        """σ_ij / √(σ_ii σ_jj), which is NaN for an edge that never varies.
-
-        Returns
-        -------
-        DataFrame
-            Pair × pair, in the order of `edges()`.
-        """
-        found = moments.correlation(self._sigma(), overwrite=True)
-        return pd.DataFrame(found, self._pairs.index(), self._pairs.index(), copy=False)
+    covariance, correlation, factor = sigma.covariance, sigma.correlation, sigma.factor
 
     def probability(self, edges: Any) -> float:
         """The share of graphs that hold every one of these edges.
@@ -313,7 +286,9 @@ class Ensemble(Report):
         return pd.DataFrame(matrix, self._pairs.names.rename("source"), self._pairs.names.rename("target"))
 
     def path_probability(self, nodes: Iterable[Hashable]) -> float:
-        """The share of graphs that join these nodes one after the other, in any direction.
+        """The share of graphs that join these nodes one after the other. It ignores direction.
+
+        For a directed path, see `ancestor_probability`.
 
         Parameters
         ----------
@@ -328,6 +303,26 @@ class Ensemble(Report):
         if len(listed) < 2:
             raise ValueError(f"nodes must be a list of at least two nodes, not {nodes!r}.")
         return self.probability(list(itertools.pairwise(listed)))
+
+    def ancestor_probability(self, u: Hashable, v: Hashable) -> float:
+        """The share of graphs in which a directed path leads from u to v.
+
+        An arc counts as in `covariance`, so one that the data cannot orient counts about half. For what the
+        table shows of causes, see `Assessment.ancestor_probability`.
+
+        Parameters
+        ----------
+        u, v : label
+
+        Returns
+        -------
+        float
+        """
+        if not self._contents.has_arcs:
+            raise ValueError(
+                "These graphs are undirected, so no node is an ancestor. See connection_probability."
+            )
+        return paths.ancestor_probability(self._contents.graphs.tossed(), self._pairs, u, v)
 
     def connection_probability(self, u: Hashable, v: Hashable) -> float:
         """The share of graphs in which some path, in any direction, joins u and v.
@@ -355,8 +350,13 @@ class Ensemble(Report):
         """
         return paths.blanket_probability(self._contents, u, v)
 
-    def variability(self) -> Variability:
+    def variability(self, *, directed: bool = False) -> Variability:
         """Total variance, generalized variance and the Frobenius norm, with intervals.
+
+        Parameters
+        ----------
+        directed : bool
+            As in `covariance`. The bounds are then k for the total variance, and 1 for the determinant.
 
         Returns
         -------
@@ -366,11 +366,13 @@ class Ensemble(Report):
         ----------
         Scutari, M. (2009). Structure variability in Bayesian networks. arXiv:0909.1685.
         """
+        if directed:
+            return variability_of(self._contents.moments_of(directed), self._contents.mean_reversed)
         return self._variability
 
     @cached_property
     def _variability(self) -> Variability:
-        return variability_of(self._moments)
+        return variability_of(self._moments, self._contents.mean_reversed)
 
     def convergence(self, points: int = 25) -> pd.DataFrame:
         """The measures and their intervals on the first m replicates, for growing m.
@@ -413,6 +415,7 @@ class Ensemble(Report):
         method: str = "monte-carlo",
         draws: int = 999,
         seed: int | None = None,
+        directed: bool = False,
     ) -> hypotheses.EntropyTest:
         """Test H0: Σ = I/4, that the edges are fair and independent coins.
 
@@ -428,6 +431,8 @@ class Ensemble(Report):
             How many tables of coins "monte-carlo" simulates.
         seed : int, optional
             Without one, a seed is drawn and recorded.
+        directed : bool
+            Test the arcs, as in `covariance`, against H0 that all DAGs on the nodes are equally likely.
 
         Returns
         -------
@@ -437,7 +442,8 @@ class Ensemble(Report):
         ----------
         Scutari, M. (2009). Structure variability in Bayesian networks. arXiv:0909.1685.
         """
-        result = hypotheses.entropy_test(self._moments, statistic, method, draws, seed)
+        s = self._contents.moments_of(directed)
+        result = hypotheses.entropy_test(s, statistic, method, draws, seed, self._pairs)
         for note in result.warnings:
             warn(note, UserWarning)
         return result
@@ -475,37 +481,22 @@ class Ensemble(Report):
         """
         return CovarianceBounds(*map(self.probability, ([first], [second], [first, second])))
 
-    def pca(self, components: int | None = None) -> summaries.PCA:
+    def pca(self, components: int | None = None, *, directed: bool = False) -> summaries.PCA:
         """The principal components of Σ.
 
         Parameters
         ----------
         components : int, optional
             How many leading ones to keep. By default all that have a non-zero eigenvalue.
+        directed : bool
+            As in `covariance`.
 
         Returns
         -------
         PCA
         """
         kept = None if components is None else whole("components", components)
-        return summaries.PCA(self._moments, self._pairs, kept)
-
-    def factor(self, kind: str = "eigen") -> pd.DataFrame:
-        """L, edge × rank, with LLᵀ = Σ even if Σ is singular.
-
-        Parameters
-        ----------
-        kind : {"eigen", "cholesky"}
-            The Cholesky factor is pivoted.
-
-        Returns
-        -------
-        DataFrame
-        """
-        s = self._moments
-        if choice("kind", kind, ["eigen", "cholesky"]) == "cholesky":
-            return pd.DataFrame(s.cholesky(), self._pairs.index())
-        return pd.DataFrame(s.loadings(len(s.eigenvalues)) * np.sqrt(s.eigenvalues), self._pairs.index())
+        return summaries.PCA(self._contents.moments_of(directed), self._pairs, kept)
 
     def associations(self, top: int = 20, *, relation: str | None = None) -> pd.DataFrame:
         """The pairs of edges with the largest absolute covariance, among the 2,000 most variable edges.
@@ -549,31 +540,49 @@ class Ensemble(Report):
         """
         return summaries.error(self._contents, self._pairs.truth(truth))
 
-    def consensus(self, threshold: float = 0.5) -> nx.DiGraph:
+    def consensus(self, threshold: float | str = 0.5) -> nx.DiGraph:
         """The probable edges as one graph, whose one-way arcs form no cycle and obey the knowledge.
 
         A probable edge need not be true: `assess` finds those that can be trusted.
 
         Parameters
         ----------
-        threshold : float
-            An edge is kept if its probability is above this.
+        threshold : float or "estimated"
+            An edge is kept if its probability is above this. The word takes Scutari and Nagarajan's
+            threshold, as bnlearn's `averaged.network` does. The graph then has it as its attribute
+            "threshold".
 
         Returns
         -------
         networkx.DiGraph
             Each arc has its `probability` and `direction`. An undirected edge is both arcs.
-        """
-        return self._network(number("threshold", threshold, most=1), None).to_networkx()
 
-    def _network(self, threshold: float | None, table: Table | None) -> Consensus:
+        References
+        ----------
+        Scutari, M. and Nagarajan, R. (2013). Identifying significant edges in graphical models of molecular
+        networks. Artificial Intelligence in Medicine 57, 207–217.
+        """
+        graph = self._network(self._least(threshold) if threshold is None else threshold, None).to_networkx()
+        if isinstance(threshold, str):
+            graph.graph["threshold"] = self._least(threshold)
+        return graph
+
+    def _least(self, threshold: object) -> float:
+        if isinstance(threshold, str) and choice("threshold", threshold, ["estimated"]):
+            return estimated_threshold(self._moments.p)
+        return number("threshold", threshold, most=1)
+
+    def _likely(self, table: Table | None) -> Consensus:
+        return self._network(None, table)
+
+    def _network(self, threshold: float | str | None, table: Table | None) -> Consensus:
         contents, learner = self._contents, learner_of(self._contents)
         if threshold is None and learner._reports_whole_table:
             graph = learn_whole(learner, table or required_table(contents, None))
             inside = self._pairs.locate(*graph.ends()) >= 0
             return Consensus(Pairs(self._pairs.nodes, graph.pairs[inside]), graph.marks[inside])
-        least = 0.5 if threshold is None else number("threshold", threshold, most=1)
-        kept = np.flatnonzero(self._moments.p > least)
+        least, p = 0.5 if threshold is None else self._least(threshold), self._moments.p
+        kept = np.flatnonzero((p > least) | ((p == 1) & isinstance(threshold, str)))  # which may estimate 1
         pairs, p, direction = self._pairs.subset(kept), self._moments.p[kept], contents.direction[kept]
         return consensus(pairs, contents.knowledge, direction, probability=p, direction=direction)
 
@@ -628,7 +637,7 @@ class Ensemble(Report):
         table = Ensemble(self._contents.subset(top)).edges() if len(top) else None
         summary = (
             f"{self._pairs.n:,} nodes, {count(s.k, 'pair')}: {len(seen):,} seen as edges, {len(s.varying):,} "
-            f"varying. {headline(s.m, 2 * s.trace, s.x.nnz / s.m)}"
+            f"varying. {headline(s.m, 2 * s.trace, s.x.nnz / s.m, self._contents.mean_reversed)}"
         )
         more = ["These are the 10 most probable edges; edges() has them all."] if len(seen) > 10 else []
         return f"Ensemble of {self._contents.origin}", table, [summary, *more, *self._contents.notes]

@@ -27,6 +27,7 @@ from bnvar._results.reported import (
     required_table,
     table_at_hand,
 )
+from bnvar._results.wording import legend
 from bnvar._weights.weighting import Weighting
 from bnvar._writing import writable, writing
 from bnvar.learners._resample import Resample
@@ -43,7 +44,11 @@ def export(
     """Write the network for another program.
 
     BIF holds a discrete network with its probabilities. It and the model string need a DAG, so there the
-    undirected edges get a direction. GraphML and DOT hold the weights too, if the table is at hand.
+    undirected edges get a direction. GraphML and DOT hold the weights too, if the table is at hand,
+    and an assessment's marks.
+
+    To dagitty, a missing edge is a claim. So an assessment gives it every edge that is in over a third of the
+    replicates and is not separated, as a `pag` if causes may be hidden.
 
     Parameters
     ----------
@@ -69,7 +74,7 @@ def export(
     elif kind == "modelstring":
         written = graphs.model_string(as_dag(network).to_networkx(network.pairs.nodes))
     elif kind == "dagitty":
-        written = graphs.dagitty(network.to_networkx())
+        written = _for_dagitty(self._likely(table) if threshold is None else network)
     else:
         written = (graphs.dot if kind == "dot" else graphs.graphml)(_with_weights(self, network, table))
     with writing(target, NETWORK) as file:
@@ -104,8 +109,21 @@ def to_pgmpy(result: Result, threshold: float, data: Any) -> Any:
     )
 
 
+def _for_dagitty(network: Consensus) -> graphs.Written:
+    """It fails on a `pdag` that no DAG extends, so such a one gets the edges that it lacks, undirected."""
+    graph = network.to_networkx()
+    if not network.hidden_causes:
+        more = [
+            arc for arc in as_dag(network).to_networkx(network.pairs.nodes).edges if arc not in graph.edges
+        ]
+        graph.add_edges_from([*more, *((v, u) for u, v in more)])
+    return graphs.dagitty(graph, bool(network.hidden_causes))
+
+
 def _with_weights(result: Result, network: Consensus, table: Table | None) -> nx.DiGraph:
     graph, numbers = network.to_networkx(), network.pairs.numbers
+    if network.hidden_causes is not None:
+        graph.graph["legend"] = ". ".join(legend(network.marks))
     if table is not None:
         edges = Weighting(learner_of(result._contents), network.graph(only_clear=True))
         weights = edges.matrix(edges.weights(Resample._of_all_rows(table)))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator, Set
 from typing import Any
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 
 from bnvar import _limits
 from bnvar._checks import whole
@@ -32,7 +33,7 @@ def contents_of(
         raise ValueError(f"nodes holds {listing(twice)} more than once. Name each node once.")
     index, width, found = {node: i for i, node in enumerate(known)}, [], []
     for b, given in enumerate(graphs):  # one at a time: many networkx graphs would fill the memory
-        graph = given if isinstance(given, nx.Graph) else nx.Graph(as_edges(f"Graph {b}", given))
+        graph = given if isinstance(given, nx.Graph) else _of_pairs(f"Graph {b}", given)
         new = [node for node in graph if node not in index]
         if new and nodes is not None:
             raise ValueError(f"Graph {b} has the nodes {listing(new)}, which nodes= lacks. Add them there.")
@@ -58,6 +59,17 @@ def contents_of(
     knowledge = learner._knowledge(Columns(pairs.nodes, [None] * n))
     _refuse_disobedience(every, pairs, knowledge)
     return Contents(every, pairs, knowledge)
+
+
+def _of_pairs(name: str, given: Any) -> nx.DiGraph:
+    """A set of two nodes has no direction."""
+    listed = list(given) if isinstance(given, Iterator) else given
+    graph = nx.DiGraph(edges := as_edges(name, listed))
+    if not isinstance(listed, pd.DataFrame):
+        graph.add_edges_from(
+            edge[::-1] for edge, one in zip(edges, listed, strict=True) if isinstance(one, Set)
+        )
+    return graph
 
 
 def _refuse_disobedience(graphs: Graphs, pairs: Pairs, knowledge: Knowledge) -> None:

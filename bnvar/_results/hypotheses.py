@@ -14,8 +14,10 @@ from bnvar._checks import choice, seed_or_drawn, whole
 from bnvar._display import Report, count, figure, p_text
 from bnvar._edges import indicators
 from bnvar._edges.contents import Contents
+from bnvar._edges.pairs import Pairs
 from bnvar._errors import listing, warn
 from bnvar._results.variability import MEASURES
+from bnvar._stats import uniform_dags
 from bnvar._stats.moments import Moments, covariance
 from bnvar._stats.patterns import patterns, permutation_test
 
@@ -40,7 +42,7 @@ _MOST_DRAWS = 10_000_000
 class EntropyTest(Report):
     """`null_distribution` holds the simulated statistics, or is a frozen `scipy.stats` law.
 
-    `tail` rejects.
+    `tail` rejects: "lower", "upper" or "either".
     """
 
     measure: str
@@ -51,10 +53,11 @@ class EntropyTest(Report):
     null_distribution: Any
     seed: int | None
     warnings: tuple[str, ...]
+    directed: bool = False
 
     @property
     def formula(self) -> str:
-        """Of the statistic, with A = 4Σ."""
+        """Of the statistic. A is Σ divided by the variance under H0."""
         return _FORMULAS[self.method][self.measure]
 
     @property
@@ -66,6 +69,12 @@ class EntropyTest(Report):
     def conclusion(self) -> str:
         if self.method == "gaussian":
             return f"The law for normal data gives {self.pvalue_text}, which is no verdict on coin flips."
+        if self.directed and self.pvalue <= 0.05:
+            return f"The graphs are not drawn from all DAGs alike ({self.pvalue_text})."
+        if self.directed:
+            return (
+                f"At the 5% level the graphs cannot be told from DAGs drawn at random ({self.pvalue_text})."
+            )
         if self.pvalue <= 0.05:
             return f"The edges are not fair, independent coin flips ({self.pvalue_text})."
         found = self.pvalue_text
@@ -73,14 +82,18 @@ class EntropyTest(Report):
 
     def _report(self) -> tuple[str, None, Iterable[str]]:
         drawn = "" if self.seed is None else f", {len(self.null_distribution):,} draws, seed {self.seed}"
+        null = "all DAGs are equally likely. With A = Σ/σ²" if self.directed else "Σ = I/4. With A = 4Σ"
         detail = (
-            f"{METHODS[self.method]} test of H0: Σ = I/4. With A = 4Σ, {self.formula} = "
+            f"{METHODS[self.method]} test of H0: {null}, {self.formula} = "
             f"{figure(self.statistic)} ({self.tail} tail{drawn})."
         )
         return self.conclusion, None, (detail, NOT_STRUCTURE, *self.warnings)
 
 
-def entropy_test(s: Moments, statistic: object, method: object, draws: object, seed: object) -> EntropyTest:
+def entropy_test(
+    s: Moments, statistic: object, method: object, draws: object, seed: object, pairs: Pairs | None = None
+) -> EntropyTest:
+    """A test of arcs needs their `pairs`."""
     from bnvar._stats import coins  # scipy.stats is slow to import
 
     name, how = choice("statistic", statistic, MEASURES), choice("method", method, METHODS)
@@ -93,6 +106,8 @@ def entropy_test(s: Moments, statistic: object, method: object, draws: object, s
             "answer. "
             f'Use more than {k:,} replicates, select fewer edges, or test "total" or "frobenius".'
         )
+    if s.directed and pairs is not None:
+        return _of_arcs(s, pairs, name, how, size, chosen)
     notes, holds = [], coins.asymptotic_holds(name, m, k)
     if how == "asymptotic" and not holds:
         how = "monte-carlo"
@@ -122,6 +137,27 @@ def entropy_test(s: Moments, statistic: object, method: object, draws: object, s
             )
     used = chosen if how == "monte-carlo" else None
     return EntropyTest(name, how, value, pvalue, "upper" if upper else "lower", null, used, tuple(notes))
+
+
+def _of_arcs(s: Moments, pairs: Pairs, name: str, how: str, draws: int, seed: int) -> EntropyTest:
+    """Arcs may vary more than in random DAGs, as well as less. So either tail may reject."""
+    from bnvar._stats import coins
+
+    if how != "monte-carlo":
+        raise ValueError(f'No {how} law is known for the arcs of random DAGs. Use method="monte-carlo".')
+    if draws * uniform_dags.work(name, s.m, s.k, pairs.n) > coins.MOST_WORK:
+        raise ValueError(
+            f"{draws:,} draws of {s.m:,} DAGs on {s.k:,} pairs would take minutes or more. Use fewer draws, "
+            "or select fewer edges."
+        )
+    value = uniform_dags.observed(name, s, pairs.n)
+    null = uniform_dags.simulated(name, s.m, pairs.n, pairs.ends(), draws, np.random.default_rng(seed))
+    tail, pvalue = "upper", coins.monte_carlo_pvalue(value, null, True)
+    if name != "frobenius":
+        tail, pvalue = "either", min(2 * pvalue, 2 * coins.monte_carlo_pvalue(value, null, False), 1)
+    if name == "generalized":
+        value, null = float(np.exp(value)), np.exp(null)
+    return EntropyTest(name, how, value, pvalue, tail, null, seed, (), directed=True)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -6,8 +6,9 @@ from bnvar._data import record
 from bnvar._display import count
 from bnvar._edges.contents import Contents
 from bnvar._models.base import Model
-from bnvar._results.findings import Findings
-from bnvar._results.wording import percent
+from bnvar._results.findings import Findings, verdicts_of
+from bnvar._results.wording import mark_errors, percent, set_aside
+from bnvar._running.hiding import NODES_FOR_EACH, SHARES
 from bnvar._running.settings import Settings
 from bnvar._running.surrogate import simulated_cases
 from bnvar._stats.calibration import ALLOWANCES, DOUBTFUL, POWER, Allowance
@@ -20,6 +21,15 @@ _CURVES = (
     "the score chose in each family. An edge in a triangle was dropped where some neighbours of its ends "
     "separated them, and the search was then repeated among the other edges."
 )
+_HIDDEN = (
+    f"Each surrogate table also had a hidden common cause for every {NODES_FOR_EACH} variables, and at "
+    f"least one. That explained {SHARES[0]:.0%} to {SHARES[1]:.0%} of the noise of two or three variables, "
+    "and the adjacencies that it induced counted as neither true nor false."
+)
+_SEPARATING = (
+    "An edge was not retained if, for most graphs, its ends were independent in the whole table given a "
+    "subset of the child's other parents. That applied to {}."
+)
 
 
 def methods(
@@ -28,10 +38,14 @@ def methods(
     """`finder` found the surrogate model, and each surrogate table had `each` replicates."""
     calibration, noise, learner = findings.calibration, findings.noise, settings.learner
     assert learner is not None and contents.source is not None
-    trusted = int((calibration.found >= findings.threshold).sum())
+    verdicts, hiding = verdicts_of(contents, findings), findings.marks.of_pags is not None
+    trusted, separated = (
+        (verdicts.trusted & ~verdicts.required).sum(),
+        len(set_aside(contents, findings, verdicts)),
+    )
     truth = "the moral graph of that network" if learner._given == "all others" else "that network"
     table = contents.source.require_table()
-    noun, size = record.noun(settings._record), simulated_cases(table)
+    noun, size = record.noun(settings._record), simulated_cases(table, hiding)
     sized = "the same size" if size == table.cases else f"{size:,} cases"
     sentences = [
         f"The network was estimated with bnvar {__version__} from {settings.rows:,} {noun} of "
@@ -47,14 +61,17 @@ def methods(
         f"{sized}{record.shape(settings._record)} were simulated (seed {findings.seed}), and each was "
         f"resampled {each} times in the same way. Edges absent from {truth} "
         "counted as false.",
+        *([_HIDDEN] if hiding else []),
         _estimated(ALLOWANCES[contents.source.columns.kind]),
-        _retained(trusted, findings.threshold, percent(findings.fdr)),
-        *(_directions(findings) if trusted else []),
+        _retained(int(trusted), findings.threshold, percent(findings.fdr)),
+        *([_SEPARATING.format(count(separated, "edge") if separated else "no edge")] if hiding else []),
+        *([_marks(findings), *mark_errors(findings, verdicts)] if trusted else []),
         f"A permutation test against {len(noise.null_distribution):,} tables with shuffled columns gave "
         f"{noise.pvalue_text} for the hypothesis that no variable depends on another.",
-        "The rate is an estimate and not a guarantee. It assumes that the rows are independent except as "
-        "stated, that a network of that family describes the data, and that no unmeasured variable drives "
-        "two measured ones. An edge is a conditional dependence, and need not be causal.",
+        "The rates are estimates and not guarantees. They assume that the rows are independent except as "
+        "stated, and that a network of that family describes the data. The marks assume too that there is no "
+        f"feedback, {'and' if findings.marks.hidden_causes else 'no hidden common cause, and'} no selection "
+        "of cases by the variables.",
     ]
     if findings.cautions:
         sentences.append(
@@ -117,10 +134,23 @@ def _knowledge(knowledge: Knowledge) -> list[str]:
     return [f"The search was constrained: {'; '.join(parts)}."] if parts else []
 
 
-def _directions(findings: Findings) -> list[str]:
-    if (agreement := findings.arrowheads.agreement) > 1:
-        return ["The simulations supported no learned direction."]
-    return [
-        f"A learned direction is reported only where at least {agreement:.0%} of the graphs with the edge, "
-        "and the fitted network, agree on it up to Markov equivalence."
-    ]
+def _marks(findings: Findings) -> str:
+    arrowhead, cause, hidden = (rule.support for rule in findings.marks.rules)
+    said = ["The simulations supported no learned arrowhead."]
+    if arrowhead <= 1:
+        said = [
+            "An arrowhead was reported where the fitted network's CPDAG had it, and the share of graphs "
+            f"with it exceeded that with the opposite one by at least {arrowhead:.0%} of those with the edge."
+        ]
+    if findings.marks.of_pags is not None:
+        said.append(
+            "It says that the variable at its tip is no cause of the other, as in a partial ancestral graph."
+        )
+    if findings.marks.of_pags is not None and cause <= 1:
+        said.append(
+            f"A cause was reported where, for {cause:.0%} of those graphs or more, the whole table showed a "
+            "parent to act on the child only through it, or an experiment showed the child to respond."
+        )
+    if findings.marks.of_pags is not None and hidden <= 1:
+        said.append(f"A hidden cause was reported where {hidden:.0%} or more had a collider at both ends.")
+    return " ".join(said)

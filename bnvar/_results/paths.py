@@ -10,7 +10,7 @@ from scipy import sparse
 from bnvar._edges import indicators
 from bnvar._edges.contents import Contents
 from bnvar._edges.pairs import Pairs
-from bnvar._graphs import FORWARD
+from bnvar._graphs import BACKWARD, FORWARD, Graphs
 
 
 def connection_probability(contents: Contents, u: Hashable, v: Hashable) -> float:
@@ -20,6 +20,17 @@ def connection_probability(contents: Contents, u: Hashable, v: Hashable) -> floa
     union = sparse.coo_array((np.ones(ends.shape[1], bool), tuple(ends)), shape=(m * n, m * n))
     parts = sparse.csgraph.connected_components(union, directed=False)[1].reshape(m, n)
     return float(np.mean(parts[:, i] == parts[:, j]))
+
+
+def ancestor_probability(graphs: Graphs, pairs: Pairs, u: Hashable, v: Hashable) -> float:
+    """By the arcs that have a tail and an arrowhead."""
+    (i, j), n, m = np.ravel(pairs.parse("The pair", [(u, v)]).ends()), graphs.n, len(graphs)
+    ends = np.array(graphs.ends()) + graphs.owners * n
+    start = np.array([np.full(m, m * n), np.arange(m) * n + i])  # one more node leads to u in every graph
+    arcs = np.hstack([ends[:, graphs.marks == FORWARD], ends[::-1, graphs.marks == BACKWARD], start])
+    union = sparse.csr_array((np.ones(arcs.shape[1], bool), tuple(arcs)), shape=(m * n + 1, m * n + 1))
+    found = sparse.csgraph.breadth_first_order(union, m * n, return_predecessors=False)[1:]
+    return float(np.count_nonzero(found % n == j) / m)
 
 
 def blanket_probability(contents: Contents, u: Hashable, v: Hashable) -> float:

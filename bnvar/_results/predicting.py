@@ -33,7 +33,7 @@ def query(
 
     Each replicate's network is fitted on a bootstrap resample and asked. So the 95% interval carries the
     doubt about both the structure and the parameters. The evidence is observed, not set: the answer is
-    no effect of an intervention.
+    no effect of an intervention, which `Assessment.effect` gives.
 
     Parameters
     ----------
@@ -61,7 +61,7 @@ def query(
     >>> ensemble.query("bronc", {"smoke": "yes"}, resamples=40).probability.round(1).to_dict()
     {'no': 0.4, 'yes': 0.6}
     """
-    table, learned = _table_to_fit(self._contents, data), self._contents.graphs
+    table, learned = table_to_fit(self._contents, data), self._contents.graphs
     wanted = max(len(learned), 200) if resamples is None else resamples
     total = replicate_count(wanted, "resamples", FEWEST_RESAMPLES)
     asked = Query.of(table, target, {} if evidence is None else evidence)
@@ -101,7 +101,7 @@ def simulate(
     -------
     DataFrame
     """
-    table = _table_to_fit(self._contents, data)
+    table = table_to_fit(self._contents, data)
     if table.columns.design.past:
         raise ValueError("The rows of a series depend on each other, and simulate draws independent ones.")
     size = whole("rows", rows, most=min(_limits.ROWS, _limits.CELLS // len(table.columns)))
@@ -113,7 +113,7 @@ def simulate(
     return as_answers(fitted(self._contents, table, dag).sample(size, seed_or_drawn(seed)), table)
 
 
-def _table_to_fit(contents: Contents, data: Any) -> Table:
+def table_to_fit(contents: Contents, data: Any) -> Table:
     if learner_of(contents)._given == "nothing":
         raise ValueError(
             "A correlation network does not say what is independent given what, so no model follows from "

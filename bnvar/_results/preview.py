@@ -8,6 +8,7 @@ import numpy as np
 
 from bnvar._display import figure, span
 from bnvar._edges.contents import Contents
+from bnvar._graphs import arrow_of
 from bnvar._layout import Layout, arrows, bends, place
 from bnvar._results import edge_kinds, wording
 from bnvar._results.findings import Findings, Verdicts
@@ -31,10 +32,12 @@ def assessed_preview(ensemble: Contents, findings: Findings, verdicts: Verdicts)
     """`steps` has what the dashboard says at each hundredth of the threshold."""
     nodes, layout = _placed(ensemble, polish=True)
     kind, p = edge_kinds.kinds(verdicts), ensemble.moments.p
-    shown = _shown(ensemble, "Assessment", nodes, layout, kind=kind, arrow=verdicts.arrow, q=verdicts.q)
+    said = {"marks": verdicts.marks, "separated": verdicts.separated * 1, "q": verdicts.q}
+    shown = _shown(ensemble, "Assessment", nodes, layout, kind=kind, arrow=arrow_of(verdicts.marks), **said)
     shown |= {
         "headline": wording.headline(findings, verdicts),
         "sentences": [*wording.details(ensemble, findings, verdicts), *findings.cautions],
+        "marks": wording.legend(verdicts.marks),
         "steps": [
             {
                 "legend": list(edge_kinds.legend(kind[(p > threshold) | (p == 1)]).items()),
@@ -99,7 +102,7 @@ def _shown(
         summary.append(("Shown", f"{len(top):,} of the edges, among {len(nodes):,} nodes"))
     return {
         "label": label,
-        "headline": headline(s.m, 2 * s.trace, s.x.nnz / s.m),
+        "headline": headline(s.m, 2 * s.trace, s.x.nnz / s.m, ensemble.mean_reversed),
         "summary": summary + [("Warning", note) for note in ensemble.notes],
         "edges": {name: column.round(6).tolist() for name, column in edges.items()},
     }

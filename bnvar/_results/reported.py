@@ -29,6 +29,9 @@ class Result(Protocol):
 
     def _network(self, threshold: float | None, table: Table | None) -> Consensus: ...
 
+    def _likely(self, table: Table | None) -> Consensus:
+        """With every edge that cannot be taken as absent."""
+
 
 def learner_of(contents: Contents) -> Learner:
     """One that the result does not hold is taken to assume the table's usual model."""

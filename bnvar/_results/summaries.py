@@ -57,11 +57,11 @@ class PCA(Report):
     def _report(self) -> tuple[str, pd.DataFrame | None, Iterable[str]]:
         if not len(self._names):
             return "No edge varies, so there are no principal components.", None, ()
-        leading = []
+        leading, link = [], "→" if self._moments.directed else "–"
         for vector in self._moments.loadings(min(len(self._names), 5)).T:
             top = [i for i in np.argsort(-np.abs(vector))[:3] if abs(vector[i]) > 0.1 * np.abs(vector).max()]
             edges = zip(vector[top], self._pairs.edges(np.array(top)), strict=True)
-            leading.append(", ".join(f"{weight:+.2f} {u} – {v}" for weight, (u, v) in edges))
+            leading.append(", ".join(f"{weight:+.2f} {u} {link} {v}" for weight, (u, v) in edges))
         columns = {
             "eigenvalue": self.eigenvalues[:5],
             "explained": self.explained[:5],

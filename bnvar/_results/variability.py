@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 from bnvar._display import Report, count, figure, span
 from bnvar._stats import intervals
 from bnvar._stats.intervals import Interval
-from bnvar._stats.moments import Moments, nonzero
+from bnvar._stats.moments import Moments, ceiling, nonzero
 
 MEASURES = {
     "total": ("Total variance", "How much the edges vary one by one: the sum of their variances, tr Σ."),
@@ -28,7 +28,9 @@ _TOLERANCE = 1e-9
 
 @dataclass(frozen=True, repr=False)
 class Measure(Report):
-    """`normalized` runs from 0 (all graphs alike) to 1 (fair coins). `reason` explains an exact 0."""
+    """`normalized` runs from 0 (all graphs alike) to 1 (fair coins, which for arcs choose the direction).
+
+    `reason` explains an exact 0."""
 
     name: str
     meaning: str
@@ -46,7 +48,10 @@ class Measure(Report):
 
 @dataclass(frozen=True, repr=False)
 class Variability(Report):
-    """The measures of k edges. `mean_edges` and `replicates` are None for a bare matrix."""
+    """The measures of k edges. `mean_edges` and `replicates` are None for a bare matrix.
+
+    `mean_reversed` is the mean number of shared edges that two replicates direct oppositely.
+    """
 
     k: int
     rank: int
@@ -56,18 +61,29 @@ class Variability(Report):
     frobenius: Measure
     mean_edges: float | None = None
     replicates: int | None = None
+    directed: bool = False
+    mean_reversed: float = 0.0
 
     @property
     def mean_hamming(self) -> float:
-        """2 tr Σ: the mean number of edges in which two replicates differ."""
-        return 2 * self.total.value
+        """The mean number of edges in which two replicates differ: 2 tr Σ.
+
+        If it is `directed`, a reversed arc counts too. That adds 1 here, but 4 to 2 tr Σ.
+        """
+        return 2 * self.total.value - 3 * self.directed * self.mean_reversed
 
     @property
     def headline(self) -> str:
+        if self.replicates is None and self.directed:
+            return f"The variances of these {self.k:,} arcs add up to {figure(self.total.value)}."
         if self.replicates is None or self.mean_edges is None:
             differing = f"{figure(self.mean_hamming)} of {self.k:,} edges"
             return f"Two networks with this Σ differ in {differing} on average."
-        return headline(self.replicates, self.mean_hamming, self.mean_edges)
+        hamming = round(self.mean_hamming - self.directed * self.mean_reversed, 9)
+        said = headline(self.replicates, hamming, self.mean_edges, self.mean_reversed)
+        if self.directed and hamming:
+            return f"{said} They direct {_edges(self.mean_reversed)} of the shared ones oppositely."
+        return said
 
     def _report(self) -> tuple[str, pd.DataFrame, Iterable[str]]:
         measures = (self.total, self.generalized, self.frobenius)
@@ -85,9 +101,14 @@ class Variability(Report):
         return self.headline, table if self.total.interval else table.iloc[:, ::2], filter(None, remarks)
 
 
-def headline(m: int, mean_hamming: float, mean_edges: float) -> str:
+def headline(m: int, mean_hamming: float, mean_edges: float, mean_reversed: float = 0) -> str:
     if m == 1:
         return f"One network, of {count(round(mean_edges), 'edge')}. It takes two or more to see variability."
+    if not mean_hamming and mean_reversed:
+        return (
+            f"All {m:,} networks join the same {count(round(mean_edges), 'pair')}, but on average two of "
+            f"them direct {_edges(mean_reversed)} of those oppositely."
+        )
     if not mean_hamming:
         return f"All {m:,} networks have the same {count(round(mean_edges), 'edge')}."
     each, shared, differing = map(_edges, (mean_edges, mean_edges - mean_hamming / 2, mean_hamming))
@@ -101,13 +122,15 @@ def _edges(mean: float) -> str:
     return f"{mean:,.1f}" if mean >= 0.95 else f"{mean:.2g}"
 
 
-def variability(sigma: Any) -> Variability:
+def variability(sigma: Any, *, directed: bool = False) -> Variability:
     """The measures of a covariance matrix of edges.
 
     Parameters
     ----------
     sigma : k × k matrix
         With the divisor m, so that no variance is above 1/4.
+    directed : bool
+        It is of arcs, as in `Ensemble.covariance`, whose variances reach 1.
 
     Returns
     -------
@@ -123,19 +146,21 @@ def variability(sigma: Any) -> Variability:
     >>> round(v.total.normalized, 6), round(v.generalized.normalized, 6), round(v.frobenius.normalized, 6)
     (0.96, 0.896, 0.964267)
     """
-    matrix, eigenvalues = checked_covariance(sigma)
+    (matrix, eigenvalues), top = checked_covariance(sigma, directed), ceiling(directed)
     k, trace, kept = len(matrix), float(matrix.trace()), eigenvalues[nonzero(eigenvalues, len(matrix))]
     logarithm = float(np.log(kept).sum())
     if len(kept) == k:
-        generalized = _generalized(k, logarithm)
+        generalized = _generalized(k, top, logarithm)
     else:
         generalized = _vanished(f"Σ has rank {len(kept):,}, below its size {k:,}")
-    frobenius = _frobenius(k, trace, float(np.vdot(matrix, matrix)))
-    return Variability(k, len(kept), logarithm, _total(k, trace), generalized, frobenius)
+    frobenius = _frobenius(k, top, trace, float(np.vdot(matrix, matrix)))
+    return Variability(
+        k, len(kept), logarithm, _total(k, top, trace), generalized, frobenius, directed=directed
+    )
 
 
-def checked_covariance(sigma: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The matrix and its eigenvalues, if it can be the covariance of edges."""
+def checked_covariance(sigma: Any, directed: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """The matrix and its eigenvalues, if it can be the covariance of edges, or of arcs."""
     try:
         matrix = np.array(sigma, float)
     except (TypeError, ValueError):
@@ -149,10 +174,10 @@ def checked_covariance(sigma: Any) -> tuple[np.ndarray, np.ndarray]:
             f"sigma must be symmetric, but sigma[{i}, {j}] is {matrix[i, j]:.10g} and sigma[{j}, {i}] is "
             f"{matrix[j, i]:.10g}."
         )
-    for i in np.flatnonzero(matrix.diagonal() > 0.25 + _TOLERANCE)[:1]:
+    for i in np.flatnonzero(matrix.diagonal() > ceiling(directed) + _TOLERANCE)[:1]:
         raise ValueError(
-            f"sigma[{i}, {i}] is {matrix[i, i]:.10g}, but the variance of an edge is at most 1/4. If you "
-            "computed it from m graphs, divide by m and not by m − 1."
+            f"sigma[{i}, {i}] is {matrix[i, i]:.10g}, but the variance of an edge is at most 1/4, and with "
+            "directed=True that of an arc 1. If you computed it from m graphs, divide by m and not by m − 1."
         )
     eigenvalues = np.linalg.eigvalsh(matrix)
     if eigenvalues[0] < -_TOLERANCE:
@@ -165,7 +190,9 @@ def checked_covariance(sigma: Any) -> tuple[np.ndarray, np.ndarray]:
 def measures_of(s: Moments) -> dict[str, Measure]:
     many = s.m > 1
     if s.regular:
-        generalized = _generalized(s.k, float(np.log(s.eigenvalues).sum()), intervals.on_log_determinant(s))
+        generalized = _generalized(
+            s.k, s.ceiling, float(np.log(s.eigenvalues).sum()), intervals.on_log_determinant(s)
+        )
     elif len(s.varying) < s.k:
         generalized = _vanished(f"{s.k - len(s.varying):,} of the {count(s.k, 'pair')} never vary")
     elif s.m <= s.k:
@@ -173,15 +200,16 @@ def measures_of(s: Moments) -> dict[str, Measure]:
     else:
         generalized = _vanished("some edges are determined by others")
     return {
-        "total": _total(s.k, s.trace, intervals.on_trace(s) if many else None),
+        "total": _total(s.k, s.ceiling, s.trace, intervals.on_trace(s) if many else None),
         "generalized": generalized,
-        "frobenius": _frobenius(s.k, s.trace, s.square, intervals.on_deficit(s) if many else None),
+        "frobenius": _frobenius(s.k, s.ceiling, s.trace, s.square, intervals.on_deficit(s) if many else None),
     }
 
 
-def variability_of(s: Moments) -> Variability:
+def variability_of(s: Moments, mean_reversed: float = 0) -> Variability:
     rank, logarithm = len(s.eigenvalues), float(np.log(s.eigenvalues).sum())
-    return Variability(s.k, rank, logarithm, **measures_of(s), mean_edges=s.x.nnz / s.m, replicates=s.m)
+    sizes: dict[str, Any] = {"mean_edges": s.x.nnz / s.m, "replicates": s.m, "mean_reversed": mean_reversed}
+    return Variability(s.k, rank, logarithm, **(sizes | measures_of(s)), directed=s.directed)
 
 
 def _measure(key: str, at: float, interval: Interval | None, value: Any, normalized: Any) -> Measure:
@@ -194,18 +222,20 @@ def _measure(key: str, at: float, interval: Interval | None, value: Any, normali
     return Measure(*MEASURES[key], value(at), unit(at), ends(value), ends(unit))
 
 
-def _total(k: int, trace: float, interval: Interval | None = None) -> Measure:
-    return _measure("total", trace, interval, float, lambda t: 4 * t / k)
+def _total(k: int, top: float, trace: float, interval: Interval | None = None) -> Measure:
+    """`top` is the largest variance, here and below."""
+    return _measure("total", trace, interval, float, lambda t: t / top / k)
 
 
-def _generalized(k: int, logarithm: float, interval: Interval | None = None) -> Measure:
-    return _measure("generalized", logarithm, interval, math.exp, lambda x: math.exp(x + k * math.log(4)))
+def _generalized(k: int, top: float, logarithm: float, interval: Interval | None = None) -> Measure:
+    return _measure("generalized", logarithm, interval, math.exp, lambda x: math.exp(x - k * math.log(top)))
 
 
 def _vanished(why: str) -> Measure:
     return Measure(*MEASURES["generalized"], 0.0, 0.0, reason=f"The determinant is exactly 0, because {why}.")
 
 
-def _frobenius(k: int, trace: float, square: float, interval: Interval | None = None) -> Measure:
-    deficit, most, reach = intervals.deficit(k, trace, square), k**3 / 16, k * (2 * k - 1) / 16
-    return _measure("frobenius", deficit, interval, lambda d: max(most - d, 0.0), lambda d: d / reach)
+def _frobenius(k: int, top: float, trace: float, square: float, interval: Interval | None = None) -> Measure:
+    deficit, most, reach = intervals.deficit(k, trace, square, top), k**3 * top**2, k * (2 * k - 1) * top**2
+    found = _measure("frobenius", deficit, interval, lambda d: max(most - d, 0.0), lambda d: d / reach)
+    return replace(found, meaning=found.meaning.replace("(k/4)", "k")) if top == 1 else found

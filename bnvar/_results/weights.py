@@ -13,7 +13,7 @@ from bnvar._data.table import Table
 from bnvar._edges.contents import Contents
 from bnvar._edges.pairs import Pairs
 from bnvar._errors import DataError
-from bnvar._graphs import arrow_of
+from bnvar._graphs import SYMBOLS, arrow_of, mirrored
 from bnvar._results.finishing import finish
 from bnvar._results.reported import Result, learner_of, required_table
 from bnvar._results.stability import CentralityStability
@@ -63,7 +63,7 @@ def weights(
     DataFrame
         The strongest edge first: `source`, `target`, `weight`, `lower`, `upper`; whether it is `signed`
         and `directed`; its `probability` in the replicates; the nodes that were `given`; and whether the
-        model takes it to be `curved`.
+        model takes it to be `curved`. An assessment's trusted edges have their `mark` too.
 
     References
     ----------
@@ -95,6 +95,8 @@ def weights(
         given=pd.Series(given, dtype=object).to_numpy(),
         curved=shapes.curved,
     )
+    if self._network(threshold, table).hidden_causes is not None:
+        frame["mark"] = SYMBOLS[np.where(arrow >= 0, edges.graph.marks, mirrored(edges.graph.marks))]
     return frame.iloc[np.argsort(-np.abs(weights), kind="stable")].reset_index(drop=True)
 
 

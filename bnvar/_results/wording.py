@@ -7,15 +7,23 @@ import numpy as np
 from bnvar._data.record import choices
 from bnvar._display import count
 from bnvar._edges.contents import Contents
+from bnvar._errors import joined
+from bnvar._graphs import BACKWARD, BOTH_WAYS, FORWARD, HEADED, OPEN, SYMBOLS, UNDIRECTED, arrow_of, mirrored
 from bnvar._results.findings import Findings, Verdicts
-from bnvar._stats.arrowheads import AT_WORST, WRONG_ONE_IN
 from bnvar.learners import OrderSearch
 
 MEANING = (
-    "A trusted edge is a dependence that no other column explains. It need not be a cause: something that "
-    "was not measured can drive both ends. The false discovery rate is an estimate from simulation, not a "
-    "guarantee."
+    "A trusted edge is a dependence that no other columns explain, and only its marks speak of causes. The "
+    "error rates are estimates from simulation, not guarantees."
 )
+GLYPHS = {"-->": "→", "o->": "○→", "<->": "↔", "o-o": "○–○", "---": "–"}
+_MEANINGS = {
+    FORWARD: "A causes B",
+    HEADED: "B does not cause A",
+    BOTH_WAYS: "a hidden cause drives both",
+    OPEN: "cause unknown",
+    UNDIRECTED: "direction unknown",
+}
 
 
 def percent(share: float) -> str:
@@ -47,13 +55,20 @@ def details(contents: Contents, findings: Findings, verdicts: Verdicts) -> list[
     if getattr(contents.settings and contents.settings.learner, "score", None) == "additive":
         chosen = [*chosen, "Relations were allowed to be curved."]
     if not (verdicts.trusted & ~verdicts.required).any():
-        return [*_stand_ins(contents, verdicts), _advice(contents, findings), *chosen]
+        return [
+            *_stand_ins(contents, verdicts),
+            *_separated(contents, findings, verdicts),
+            _advice(contents, findings),
+            *chosen,
+        ]
     threshold = findings.threshold
     least = "all" if threshold == 1 else f"at least {int(100 * threshold + 1e-9)}% of the"
     return [
         f"Each is in {least} {len(contents.graphs):,} replicates. {findings.noise.conclusion}",
         *_stand_ins(contents, verdicts),
-        arrowheads(contents, findings, verdicts),
+        *_separated(contents, findings, verdicts),
+        marks(contents, findings, verdicts),
+        *mark_errors(findings, verdicts),
         findings.replication.headline,
         *chosen,
         MEANING,
@@ -83,15 +98,61 @@ def _stand_ins(contents: Contents, verdicts: Verdicts) -> list[str]:
     ]
 
 
-def arrowheads(contents: Contents, findings: Findings, verdicts: Verdicts) -> str:
-    """What the arrowheads mean, and how often such ones are wrong."""
-    known = contents.subset(np.flatnonzero(verdicts.arrow)).oriented_by_knowledge
-    given, learned = int(known.sum()), int((~known).sum())
-    knowledge = f" The direction of {count(given, 'edge')} was given, not learned." if given else ""
-    if not learned:
-        return f"The table supports the direction of no edge.{knowledge}"
-    return (
-        f"The table supports the direction of {count(learned, 'edge')}: at least "
-        f"{findings.arrowheads.agreement:.0%} of the replicates agree on it. On reference networks, about 1 "
-        f"in {WRONG_ONE_IN} such arrowheads was wrong ({AT_WORST} on the worst).{knowledge}"
+def set_aside(contents: Contents, findings: Findings, verdicts: Verdicts) -> np.ndarray:
+    """The positions of the edges that only a separating set keeps from being trusted."""
+    return np.flatnonzero(verdicts.separated & (contents.moments.p >= findings.threshold))
+
+
+def _separated(contents: Contents, findings: Findings, verdicts: Verdicts) -> list[str]:
+    if not (edges := contents.pairs.edges(set_aside(contents, findings, verdicts))):
+        return []
+    which = (
+        "The probable edge {} – {} is"
+        if len(edges) == 1
+        else f"{len(edges):,} probable edges, such as {{}} – {{}}, are"
     )
+    return [
+        f"{which.format(*edges[0])} not trusted: in the whole table, the ends are independent given fewer "
+        "columns."
+    ]
+
+
+def legend(marks: np.ndarray, *, plain: bool = False) -> list[str]:
+    """For edges with these marks: as they are drawn, or else as they are typed."""
+    present = {*np.unique(marks).tolist(), *mirrored(np.unique(marks)).tolist()}
+    listed = [(SYMBOLS[mark], words) for mark, words in _MEANINGS.items() if mark in present]
+    return [f"A {symbol if plain else GLYPHS[symbol]} B: {words}" for symbol, words in listed]
+
+
+def marks(contents: Contents, findings: Findings, verdicts: Verdicts) -> str:
+    """What the marks say of causes."""
+    at = np.flatnonzero(verdicts.trusted)
+    own, given = verdicts.marks[at], arrow_of(findings.marks.given(contents.subset(at))) != 0
+    headed, causes = arrow_of(own) != 0, np.isin(own, [FORWARD, BACKWARD])
+    knowledge = (
+        f" The direction of {count(given.sum(), 'edge')} was given, not learned." if given.any() else ""
+    )
+    learned = count((headed & ~given).sum(), "edge") if (headed & ~given).any() else "no edge"
+    if not findings.marks.hidden_causes:
+        return f"If there are no hidden causes, the table supports the direction of {learned}.{knowledge}"
+    said = f"Allowing for hidden causes, the table supports the direction of {learned}.{knowledge}"
+    shown, confounded = (causes & ~verdicts.required[at]).sum(), (own == BOTH_WAYS).sum()
+    said += f" It shows {count(shown, 'edge') if shown else 'no edge'} to be causal"
+    return said + (f", and a hidden cause behind {confounded:,}." if confounded else ".")
+
+
+def mark_errors(findings: Findings, verdicts: Verdicts) -> list[str]:
+    """Of the kinds of mark that are drawn."""
+    causes = np.isin(verdicts.marks, [FORWARD, BACKWARD]) & findings.marks.hidden_causes
+    drawn = {
+        "arrowheads": arrow_of(verdicts.marks).any(),
+        "causes": causes.any(),
+        "hidden causes": (verdicts.marks == BOTH_WAYS).any(),
+    }
+    rates = [
+        f"{rule.wrong:,} of {rule.made:,} such {name}"
+        for (name, present), rule in zip(drawn.items(), findings.marks.rules, strict=True)
+        if present and rule.made and rule.support <= 1
+    ]
+    lacking = " that lack some common causes" if findings.marks.of_pags is not None else ""
+    return [f"On surrogate tables{lacking}, {joined(rates)} were wrong."] if rates else []

@@ -5,16 +5,21 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from bnvar._data.table import Table
-from bnvar._graphs import Graph
+from bnvar._graphs import Graphs
 from bnvar._kernels.searches.trees import information
+from bnvar._models.base import Model
+from bnvar._running.hiding import HiddenCauses
 from bnvar._running.job import Job, Outcome
 from bnvar._running.resampling import Origin, Resampling, generator
 from bnvar._running.source import Source
-from bnvar._running.surrogate import Surrogate, shuffled
+from bnvar._running.surrogate import Surrogate, shuffled, simulated_cases
+from bnvar.learners._equivalence import cpdags
+from bnvar.learners._marking import pags, stated
 from bnvar.learners._resample import Resample
 from bnvar.learners._score_based import ScoreBased
 
@@ -43,22 +48,52 @@ class Replicates(Job):
 
 
 @dataclass(frozen=True)
+class Marking(Job):
+    """Its one task reads some graphs as PAGs, beside the whole table."""
+
+    model: Model
+    graphs: Graphs
+
+    def task(self, origin: Table, b: int, stop: np.ndarray) -> Graphs:
+        return pags(self.graphs, self.knowledge, self.model, Resample._of_all_rows(origin, stop))
+
+    def name(self, b: int) -> str:
+        return "the whole table"
+
+
+class Simulated(NamedTuple):
+    graphs: Graphs
+    marked: Graphs  # the same as PAGs, or without hidden causes as CPDAGs
+    hidden: HiddenCauses | None
+
+
+@dataclass(frozen=True)
 class SurrogateEnsembles(Job):
     """Task b draws a surrogate table, and resamples it as the real one was."""
 
     resampling: Resampling
     sample_size: int
     replicates: int
+    hidden_causes: bool
 
-    def task(self, origin: Surrogate, b: int, stop: np.ndarray) -> list[Graph]:
-        random = generator(self.seed, b, _SURROGATE)
-        drawn = self.resampling.origin(Source(origin.draw(origin.size, random)))
-        seed, size = int(random.integers(2**31)), max(self.sample_size * origin.size // origin.table.cases, 2)
-        return [
+    def task(self, origin: Surrogate, b: int, stop: np.ndarray) -> Simulated | None:
+        random, columns = generator(self.seed, b, _SURROGATE), origin.table.columns
+        hidden = HiddenCauses.drawn(columns, random) if self.hidden_causes else None
+        cases = simulated_cases(origin.table, self.hidden_causes)
+        table = origin.draw(cases, random, hidden)
+        drawn = self.resampling.origin(Source(table))
+        seed, size = int(random.integers(2**31)), max(self.sample_size * cases // origin.table.cases, 2)
+        learned = [
             self.learner._learn(self.resampling.draw(drawn, size, seed, i, stop), self.knowledge)
             for i in range(self.replicates)
             if not stop[0]
         ]
+        if stop[0]:
+            return None
+        graphs, whole = Graphs.of(learned), Resample._of_all_rows(table, stop)
+        if hidden is None:
+            return Simulated(graphs, cpdags(graphs, stated(self.knowledge)), None)
+        return Simulated(graphs, pags(graphs, self.knowledge, self.learner._model(columns), whole), hidden)
 
     def name(self, b: int) -> str:
         return f"surrogate table {b}"
@@ -80,7 +115,7 @@ class Shuffles(Job):
         resample._hasty = True
         allowed, required = self.knowledge.matrices(resample.order)
         open_pairs = np.triu((allowed | allowed.T) & ~(required | required.T))
-        both_ways = not self.learner._model(table.columns).straight
+        both_ways = table.regimes is not None or not self.learner._model(table.columns).straight
         gains = information(self.learner._scores(resample), both_ways=both_ways) / 2
         squares = np.where(open_pairs, gains, 0) ** 2
         return (squares + squares.T).sum(axis=0)

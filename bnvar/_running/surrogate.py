@@ -14,6 +14,7 @@ from bnvar._graphs import Graph
 from bnvar._models.base import Model
 from bnvar._models.imputation import completed
 from bnvar._networks.network import BayesianNetwork
+from bnvar._running.hiding import HiddenCauses
 from bnvar._stats.weighted import in_order, part, systematic
 
 
@@ -43,12 +44,13 @@ class Surrogate:
     def size(self) -> int:
         return simulated_cases(self.table)
 
-    def draw(self, size: int, random: np.random.Generator) -> Table:
+    def draw(self, size: int, random: np.random.Generator, hidden: HiddenCauses | None = None) -> Table:
         """At the table's own size each row is like the real one in its place. At another, like one drawn."""
         table, columns, design = self.table, self.network.columns, self.table.columns.design
-        if tallies(table):
+        if hidden is None and tallies(table):
             return self.network.tally(size, random)
-        if not (table.has_missing or design.ranked or table.clusters or table.weights is not None):
+        marked = table.clusters or table.weights is not None or table.regimes is not None
+        if not (hidden or marked or table.has_missing or design.ranked):
             return self.network.draw(size, random)
         rows, clusters = np.arange(size), table.clusters
         if table.weights is not None and table.tallied:
@@ -59,6 +61,8 @@ class Surrogate:
             rows, clusters = clusters.drawn_anew(size, random)
         # Each kind of node takes its random numbers in the canonical order, whatever the columns' own.
         noise = random.standard_normal((len(columns), len(rows)))
+        if hidden:
+            noise = hidden.mixed_into(noise, columns.canonical, random)
         if clusters is not None and clusters.people is not None:
             within = self.within[columns.canonical, None]
             shared = random.standard_normal((len(columns), clusters.people.max() + 1))[:, clusters.people]
@@ -78,14 +82,16 @@ class Surrogate:
         return drawn
 
 
-def simulated_cases(table: Table) -> int:
+def simulated_cases(table: Table, hidden_causes: bool = False) -> int:
     """The table's own; but fewer, where very many would have to be drawn one by one."""
-    return table.cases if not table.tallied or tallies(table) else min(written_out(len(table)), table.cases)
+    if not table.tallied or (tallies(table) and not hidden_causes):
+        return table.cases
+    return min(written_out(len(table)), table.cases)
 
 
 def tallies(table: Table) -> bool:
     """Whether its surrogates are tables of frequencies too."""
-    return table.tallied and table.columns.kind == "discrete"
+    return table.tallied and table.columns.kind == "discrete" and table.regimes is None
 
 
 def shuffled(table: Table, random: np.random.Generator) -> Table:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from scipy import special
 
@@ -42,14 +44,14 @@ def traces_without(s: Moments) -> np.ndarray:
     return s.m / (s.m - 1) * (s.trace - s.distances / (s.m - 1))
 
 
-def deficit(k: int, trace: float, square: float) -> float:
-    """k³/16 − F, which is small where F is huge."""
-    return k * trace / 2 - square
+def deficit(k: int, trace: Any, square: Any, ceiling: float) -> Any:
+    """k³c² − F, for the largest variance c. It is small where F is huge."""
+    return 2 * k * ceiling * trace - square
 
 
 def deficits_without(s: Moments) -> np.ndarray:
     squares = s.square - 2 * s.energies / (s.m - 1) + (s.distances / (s.m - 1)) ** 2
-    return s.k * traces_without(s) / 2 - (s.m / (s.m - 1)) ** 2 * squares
+    return deficit(s.k, traces_without(s), (s.m / (s.m - 1)) ** 2 * squares, s.ceiling)
 
 
 def log_determinants_without(s: Moments) -> np.ndarray:
@@ -65,12 +67,12 @@ def pseudo_values(value: float, without: np.ndarray) -> np.ndarray:
 
 
 def on_trace(s: Moments) -> Interval:
-    return _score_interval(s.trace, traces_without(s), 2 * s.square / s.m**2, 1, s.k / 4)
+    return _score_interval(s.trace, traces_without(s), 2 * s.square / s.m**2, 1, s.k * s.ceiling)
 
 
 def on_deficit(s: Moments) -> Interval:
-    unit, value = s.k / 2, deficit(s.k, s.trace, s.square)
-    top = s.k * (2 * s.k - 1) / 16
+    unit, value = 2 * s.k * s.ceiling, deficit(s.k, s.trace, s.square, s.ceiling)
+    top = s.k * (2 * s.k - 1) * s.ceiling**2
     return _score_interval(value, deficits_without(s), 2 * s.square * (unit / s.m) ** 2, unit, top)
 
 
@@ -94,9 +96,10 @@ def _score_interval(value: float, without: np.ndarray, curvature: float, unit: f
 def on_log_determinant(s: Moments) -> Interval:
     value, without = float(np.log(s.eigenvalues).sum()), log_determinants_without(s)
     if np.isinf(without).any():  # only Hadamard's bound is left: det Σ ≤ the product of the variances
-        nearest = np.clip(0.5, *wilson(s.counts, s.m))
-        return -np.inf, float(np.log(nearest * (1 - nearest)).sum())
-    pseudo, top = pseudo_values(value, without), -s.k * np.log(4)
+        lower, upper = wilson(s.counts, s.m)
+        nearest = np.clip(0.5, lower, upper)
+        return -np.inf, float(np.log(upper if s.directed else nearest * (1 - nearest)).sum())
+    pseudo, top = pseudo_values(value, without), s.k * np.log(s.ceiling)
     reach = special.stdtrit(s.m - 1, 0.975) * np.sqrt(pseudo.var(ddof=1) / s.m + 2 * s.k / s.m**2)
     estimate = min(pseudo.mean(), top)
     return float(min(estimate - reach, value)), float(max(min(estimate + reach, top), value))

@@ -1,4 +1,7 @@
-"""Means, covariances and eigenvalues of an m × k matrix of indicators, without ever needing all of Σ."""
+"""Means, covariances and eigenvalues of an m × k matrix, without ever needing all of Σ.
+
+It holds the indicators of edges, or for arcs −1, 0 and 1.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,7 @@ def _strips(width: int) -> list[slice]:
 
 
 def cross_products(x: sparse.csr_array) -> np.ndarray:
-    """xᵀx for a 0/1 matrix, exactly. Well-filled rows go through BLAS, and the others stay sparse."""
+    """xᵀx exactly. Well-filled rows go through BLAS, and the others stay sparse."""
     width = x.shape[1]
     filled = np.diff(x.indptr) * 32 > width
     thin, products = x[~filled].astype(np.float64), np.empty((width, width))
@@ -36,7 +39,7 @@ def cross_products(x: sparse.csr_array) -> np.ndarray:
 def covariance(x: sparse.csr_array) -> np.ndarray:
     """σ_ij = p_ij − p_i p_j, in whole numbers until the last step, so that a zero is exact."""
     m, both = x.shape[0], cross_products(x)
-    counts = both.diagonal().copy()
+    counts = x.sum(axis=0, dtype=float)
     both *= m
     for strip in _strips(len(both)):
         both[strip] -= np.outer(counts[strip], counts)
@@ -65,17 +68,26 @@ def _blocks(x: sparse.csr_array, dtype: type) -> Iterator[np.ndarray]:
     return (x[start : start + step].toarray().astype(dtype) for start in range(0, x.shape[0], step))
 
 
+def ceiling(directed: bool) -> float:
+    """The largest variance of an arc, or of an edge."""
+    return 1.0 if directed else 0.25
+
+
 class Moments:
     """Z is the centred matrix of the edges that vary. ZᵀZ/m and ZZᵀ/m have the same non-zero eigenvalues."""
 
-    def __init__(self, x: sparse.csr_array) -> None:
-        self.x = x
+    def __init__(self, x: sparse.csr_array, directed: bool = False) -> None:
+        self.x, self.directed, self.ceiling = x, directed, ceiling(directed)
         self.m, self.k = x.shape
         self.counts = np.bincount(x.indices, minlength=self.k)
-        self.varying = np.flatnonzero((self.counts > 0) & (self.counts < self.m))
-        present = self.counts[self.varying]
-        self._p = present / self.m
-        self.trace = float((present * (self.m - present)).sum() / self.m**2)
+        sums = np.bincount(x.indices, x.data, self.k).astype(int) if directed else self.counts
+        seen = np.flatnonzero(self.counts)
+        self.varying = seen[np.abs(sums[seen]) < self.m]
+        self._p = sums[self.varying] / self.m
+        self._spreads = (
+            self.m * self.counts[self.varying] - sums[self.varying] ** 2
+        )  # the variances, times m²
+        self.trace = float(self._spreads.sum() / self.m**2)
         self._by_edges = len(self.varying) <= self.m
 
     @cached_property
@@ -87,8 +99,8 @@ class Moments:
         return self.counts / self.m
 
     def most_variable(self, most: int) -> np.ndarray:
-        """The varying edges in their own order, or as many as allowed of those nearest to p = 1/2."""
-        return np.sort(self.varying[np.argsort(np.abs(self._p - 0.5), kind="stable")[:most]])
+        """The varying edges in their own order, or as many as allowed of those that vary most."""
+        return np.sort(self.varying[np.argsort(-self._spreads, kind="stable")[:most]])
 
     @cached_property
     def _smaller_side(self) -> np.ndarray:
@@ -119,7 +131,7 @@ class Moments:
     @cached_property
     def distances(self) -> np.ndarray:
         """z_bᵀ z_b for each replicate."""
-        return self._y @ (1 - 2 * self._p) + self._p @ self._p
+        return np.diff(self._y.indptr) - 2 * (self._y @ self._p) + self._p @ self._p
 
     @cached_property
     def energies(self) -> np.ndarray:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from bnvar._data.table import Columns, Table
-from bnvar._graphs import Graph, Graphs
+from bnvar._graphs import Graph, Graphs, arrow_of
 from bnvar._models.base import Shapes
 from bnvar.learners._base import Learner
 from bnvar.learners._equivalence import cpdags
@@ -64,8 +64,16 @@ class Weighting:
         return self.learner._model(table.columns).shapes(table, *self.ends, self.given)
 
     def raw_weights(self, resample: Resample) -> np.ndarray:
-        """An unsigned strength may be below zero here."""
-        return self.learner._weigh(resample, *self.ends, self.given)
+        """An unsigned strength may be below zero here. Rows in which an edge's child was set do not count."""
+        if resample.table.regimes is None:
+            return self.learner._weigh(resample, *self.ends, self.given)
+        (u, v), arrow, found = self.ends, arrow_of(self.graph.marks), np.zeros(len(self.given))
+        children = np.array([np.where(arrow > 0, v, u), np.where(arrow < 0, u, v)])
+        kinds = np.unique(resample.table.columns.targets[children], axis=1, return_inverse=True)[1].ravel()
+        for at in (np.flatnonzero(kinds == kind) for kind in np.unique(kinds)):
+            if part := resample._where_free(children[:, at[0]]):
+                found[at] = self.learner._weigh(part, u[at], v[at], self.given[at])
+        return found
 
     def weights(self, resample: Resample) -> np.ndarray:
         return self.floored(self.raw_weights(resample), resample.table)

@@ -46,6 +46,7 @@ class Learner:
     kinds: ClassVar[tuple[str, ...]] = ("discrete", "continuous")
     _holds_gil: ClassVar[bool] = False
     _takes_compositions: ClassVar[bool] = False
+    _takes_experiments: ClassVar[bool] = False
     # What is held fixed in the dependence that an edge stands for: "parents", "neighbours", "all others" or
     # "nothing".
     _given: ClassVar[str] = "parents"
@@ -108,7 +109,14 @@ class Learner:
                 ".",
                 columns=named,
             )
-        return self._knowledge(columns)._in_time(columns)
+        knowledge = self._knowledge(columns)._in_time(columns)
+        if not columns.design.experiments:
+            return knowledge
+        if not self._takes_experiments:
+            others = ", ".join(repr(name) for name, kind in LEARNERS.items() if kind._takes_experiments)
+            said = f"The learner {self.name!r} cannot take ", Option("interventions", of="Dataset")
+            raise DataError(*said, f". Use one of {others}, or only the rows in which nothing was set.")
+        return dataclasses.replace(knowledge, targets=tuple(columns.targets.tolist()))
 
     def _knowledge(self, columns: Columns) -> Knowledge:
         return Knowledge(len(columns))

@@ -33,6 +33,8 @@ def cpdags(graphs: Graphs, knowledge: Knowledge) -> Graphs:
     backward = marks == BACKWARD
     tails, heads, loose = np.where(backward, v, u), np.where(backward, u, v), ~backward & (marks != FORWARD)
     forced = ~knowledge._allows(heads, tails) if knowledge._restricts_arcs else np.zeros(len(u), bool)
+    if knowledge.targets:
+        forced |= np.take(knowledge.targets, u) != np.take(knowledge.targets, v)
     others = np.empty(2 * np.diff(graphs.starts).max(initial=0), np.int64)
     scratch = Partial(
         np.zeros((n, n), np.uint8), np.empty(n + 2, np.int64), others, *np.zeros((2, n + 1), np.int64)

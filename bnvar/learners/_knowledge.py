@@ -33,6 +33,7 @@ class Knowledge:
     continuous: tuple[bool, ...] = ()  # given for mixed tables, where these are no parents of the others
     max_parents: int | None = None
     past: tuple[int, ...] = ()  # the nodes that take no parents
+    targets: tuple[int, ...] = ()  # of experiments. They give its direction to an edge whose ends differ here
 
     @classmethod
     def _of(

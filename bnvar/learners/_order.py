@@ -62,6 +62,7 @@ class OrderSearch(ScoreBased):
     """
 
     name, title, kinds = "order", "Order search", ("discrete", "continuous", "mixed")
+    _takes_experiments = True
     penalty: float | None = None  # type: ignore[assignment]
     restarts: int = 5
 

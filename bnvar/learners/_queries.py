@@ -13,7 +13,7 @@ from scipy import special
 from bnvar._checks import choice, number
 from bnvar._data.collinearity import refuse_compositions
 from bnvar._display import Report, figure, p_text
-from bnvar._errors import listing
+from bnvar._errors import DataError, Option, listing
 from bnvar._kernels.contract import NOBODY, Criterion, scan
 from bnvar._models.choosing import model_for, offered, require_suitable
 from bnvar._models.sample import Sample
@@ -56,6 +56,9 @@ class Queries:
         v, *given = family = self.numbers([node, *_listed(parents)], "local_score")
         if len(set(family)) < len(family):
             raise ValueError(f"{node!r} and its parents {parents!r} must all be different columns.")
+        if self._sample.table.regimes is not None:
+            part = self._sample._where_free([self._sample.order[v]])
+            return Queries(part).local_score(node, parents, score, prior_size, penalty) if part else 0.0
         if (key := (score, prior_size, penalty)) not in self._ready:
             require_suitable("score", choice("score", score, offered("score")), self._columns)
             prior = number("prior_size", prior_size, strict=True)
@@ -73,6 +76,9 @@ class Queries:
         chosen = self.numbers(names, "ci_test")
         if len(set(chosen)) < len(chosen):
             raise ValueError(f"x, y and given must all be different columns, not {listing(names)}.")
+        if self._sample.table.regimes is not None:
+            said = "A test of independence cannot take ", Option("interventions", of="Dataset")
+            raise DataError(*said, ". Give it the rows of one experiment, or those in which nothing was set.")
         kinds = set(self._columns.continuous[self._sample.order[chosen]].tolist())
         mixed = self._columns.kind == "mixed"
         alone &= not self._sample.table.has_missing  # the other columns tell of the missing cells

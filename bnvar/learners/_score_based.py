@@ -147,6 +147,7 @@ class HillClimb(ScoreBased):
     """
 
     name, title, kinds = "hc", "Hill climbing", ("discrete", "continuous", "mixed")
+    _takes_experiments = True
     restarts: int = 0
 
     def __post_init__(self) -> None:
@@ -184,6 +185,7 @@ class Tabu(ScoreBased):
     """
 
     name, title, kinds = "tabu", "Tabu search", ("discrete", "continuous", "mixed")
+    _takes_experiments = True
     length: int = 10
 
     def __post_init__(self) -> None:

@@ -18,10 +18,10 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from bnvar._interface import GLYPHS, SYMBOLS, wording
 from bnvar.plot._chart import Chart, tick_format, ticks
 from bnvar.plot._palette import COLOURS, DIVERGING
-from bnvar.plot._scenes import edge_name
-from bnvar.plot._sigma import SCALES, Block
+from bnvar.plot._sigma import ARCS, Block
 
 TEXT: dict[str, Any] = {"parse_math": False, "usetex": False, "color": COLOURS["text"]}
 MUTED: dict[str, Any] = TEXT | {"color": COLOURS["muted"]}
@@ -137,7 +137,7 @@ def colour_bar(ax: Axes, colours: ScalarMappable, label: str) -> None:
 
 
 def draw_matrix(ax: Axes, block: Block, scale: str) -> None:
-    values, (label, low, high), k = block.values(scale), SCALES[scale], len(block.edges)
+    values, (label, low, high), k = block.values(scale), block.legend(scale), len(block.edges)
     title(ax, block.left_out)
     if not k:
         ax.text(0.5, 0.5, "All networks are alike, so Σ = 0.", ha="center", fontsize=9, **TEXT)
@@ -148,11 +148,11 @@ def draw_matrix(ax: Axes, block: Block, scale: str) -> None:
     size, named = min(8, 230 / k), k <= 50
     marks = np.arange(k) if named else ticks(1, k, whole=True).astype(int) - 1
     fitted = textwrap.fill if k <= 12 else _shortened  # only tall rows have room for two lines
-    names = [f"{fitted(edge_name(block.edges[i]), 48)}  {i + 1}" if named else str(i + 1) for i in marks]
+    names = [f"{fitted(block.names[i], 48)}  {i + 1}" if named else str(i + 1) for i in marks]
     ax.set_yticks(marks, names, fontsize=size if named else 8, **TEXT)
     marks = marks[:: 1 + k // 25] if named else marks
     ax.set_xticks(marks, [str(i + 1) for i in marks], fontsize=7, **TEXT)
-    ax.set_xlabel("Edge, by its number", fontsize=9, **TEXT)
+    ax.set_xlabel(f"Edge, by its number{ARCS if block.directed else ''}", fontsize=9, **TEXT)
     ax.tick_params(length=0)
     ax.spines[:].set_color(COLOURS["rule"])
     colour_bar(ax, image, label)
@@ -164,9 +164,12 @@ def _shortened(name: str, most: int) -> str:
 
 def draw_weights(ax: Axes, weights: pd.DataFrame, left_out: int) -> None:
     rows = weights.sort_values("weight", ascending=False, kind="stable")
-    names = [f"{r.source} {'→' if r.directed else '–'} {r.target}" for r in rows.itertuples()]
+    marks = rows["mark"] if "mark" in rows else np.where(rows.directed, "-->", "---")
+    names = [f"{u} {GLYPHS[mark]} {v}" for u, mark, v in zip(rows.source, marks, rows.target, strict=True)]
     colours = np.where(rows.signed, np.where(rows.weight < 0, "contrast", "accent"), "muted")
     lines = ["Weight and 95% interval"]
+    if "mark" in rows:
+        lines += wording.legend(np.flatnonzero(np.isin(SYMBOLS, marks)))
     if not rows.signed.all():
         lines.append("Grey: a strength without a sign")
     if any(given == "all others" for given in rows.given):

@@ -157,6 +157,7 @@ def matrix(
     scale: str = "covariance",
     order: str = "cluster",
     most: int = 30,
+    directed: bool = False,
     ax: Any = None,
 ) -> Figure:
     """Σ of the most variable edges.
@@ -171,6 +172,8 @@ def matrix(
         The order of the rows.
     most : int
         How many edges to show.
+    directed : bool
+        Of the arcs, as in `Ensemble.covariance`.
     ax : Axes, optional
         Where to draw. By default a new figure, which also says how the result was made.
 
@@ -178,7 +181,7 @@ def matrix(
     -------
     matplotlib.figure.Figure
     """
-    block = _sigma.block(given(ensemble, Ensemble), whole("most", most, most=5_000), order)
+    block = _sigma.block(given(ensemble, Ensemble), whole("most", most, most=5_000), order, (), directed)
     panel = partial(_drawing.draw_matrix, block=block, scale=choice("scale", scale, _sigma.SCALES))
     return compose([panel], ax, (7, 5), of=ensemble)
 

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import Collection, LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb, to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch, Patch
 
+from bnvar._interface import ARROWHEAD, CIRCLE
 from bnvar._layout import FONT, Kind, along, curves
 from bnvar.plot._arranging import tightened
 from bnvar.plot._drawing import MUTED, TEXT, Picture, colour_bar, legend, title
@@ -22,6 +23,11 @@ from bnvar.plot._palette import COLOURS, PROBABILITY, SERIES
 from bnvar.plot._scenes import Scene
 
 _LEGIBLE, _LARGEST = 0.75, 1.05  # points for a unit of the layout
+_CIRCLE, _ROUND = 7.0, np.linspace(0, 2 * np.pi, 32, endpoint=False)  # its diameter
+_SHAPES = {  # each outline, along the edge and across it, and how far along it the line starts
+    ARROWHEAD: (np.array([[0, 0], [1, 0.42], [1, -0.42]]), 0.8),
+    CIRCLE: (np.column_stack([1 + np.cos(_ROUND), np.sin(_ROUND)]) / 2, 1.0),
+}
 
 _PROBABILITY = LinearSegmentedColormap.from_list("probability", PROBABILITY)
 _legend = partial(legend, handlelength=1.4, columnspacing=1.2, handletextpad=0.5)
@@ -112,7 +118,8 @@ def _key_rows(scene: Scene, points: float) -> int:
 
 def _words(scene: Scene, points: float) -> str:
     width = int(np.clip(points / 3.7, 25, 90))
-    return "\n".join(textwrap.fill(line, width) for line in (scene.note, scene.key) if line)
+    marks = ";  ".join(entry.replace(" ", "\u00a0") for entry in scene.mark_legend)  # none is broken
+    return "\n".join(textwrap.fill(line, width) for line in (marks, scene.note, scene.key) if line)
 
 
 def _paint(group: int) -> dict[str, Any]:
@@ -137,7 +144,7 @@ def _edge_colour(kind: Kind, probability: float) -> Any:
     return to_rgba(COLOURS[_LINE_STYLES[kind][0]]) if kind else _PROBABILITY(probability)
 
 
-def _draw_edges(ax: Axes, scene: Scene) -> list[tuple[LineCollection, np.ndarray]]:
+def _draw_edges(ax: Axes, scene: Scene) -> list[tuple[Collection, np.ndarray]]:
     """The lines, with their widths in the layout's units."""
     layout, edges = scene.placed.layout, scene.edges
     u, v, value, kinds = edges["source"], edges["target"], np.abs(edges["value"]), edges["kind"]
@@ -147,22 +154,33 @@ def _draw_edges(ax: Axes, scene: Scene) -> list[tuple[LineCollection, np.ndarray
     widths = np.where(faint, 1.3, 0.9 + 2.3 * thinning * value)
     widths = edges.get("width", widths)
     colours = np.array(list(map(_edge_colour, kinds, value)))
-    headed = np.flatnonzero(edges["arrow"])
-    ends = np.where(edges["arrow"][headed] > 0, 2, 0)
-    tip = paths[headed, ends]
-    back = paths[headed, 1] - tip
-    back *= ((5 + 1.3 * widths[headed]) / np.maximum(np.hypot(*back.T), 1e-9))[:, None]
-    wing = 0.42 * back[:, ::-1] * (1, -1)
-    heads = np.stack([tip, tip + back + wing, tip + back - wing], axis=1)
-    paths[headed, ends] += 0.8 * back
+    shapes, faces, borders = [], [], []
+    for end, marks in zip((0, 2), _end_marks(edges), strict=True):
+        tip, size = paths[:, end].copy(), 5 + 1.3 * widths
+        back = paths[:, 1] - tip
+        back /= np.maximum(np.hypot(*back.T), 1e-9)[:, None]
+        for i in np.flatnonzero(np.isin(marks, list(_SHAPES))):
+            outline, reach = _SHAPES[marks[i]]
+            scale = size[i] if marks[i] == ARROWHEAD else _CIRCLE
+            shapes.append(tip[i] + scale * outline @ np.array([back[i], back[i, ::-1] * (1, -1)]))
+            faces.append(colours[i] if marks[i] == ARROWHEAD else to_rgba("white"))
+            borders.append(colours[i] if marks[i] == CIRCLE else to_rgba("none"))
+            paths[i, end] += reach * scale * back[i]
     segments, picked = along(paths), edges["picked"]
     dashes = [_LINE_STYLES[k][1] if k else "solid" for k in kinds] or "solid"
     lines = LineCollection(list(segments), colors=colours, linestyles=dashes, zorder=2)
     halos = LineCollection(list(segments[picked]), colors=COLOURS["picked"], alpha=0.45, zorder=1)
-    arrowheads = PolyCollection(list(heads), facecolors=colours[headed], linewidths=0, zorder=2)
-    for drawn in (halos, lines, arrowheads):
+    ends = PolyCollection(shapes, facecolors=faces, edgecolors=borders, zorder=2.5)
+    for drawn in (halos, lines, ends):
         ax.add_collection(drawn)
-    return [(lines, widths), (halos, widths[picked] + 6)]
+    return [(lines, widths), (halos, widths[picked] + 6), (ends, np.array([1.3]))]
+
+
+def _end_marks(edges: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """At each source and target."""
+    if "marks" in edges:
+        return edges["marks"] >> 2, edges["marks"] & 3
+    return ARROWHEAD * (edges["arrow"] < 0), ARROWHEAD * (edges["arrow"] > 0)
 
 
 class _Scaled(Line2D):
@@ -171,7 +189,7 @@ class _Scaled(Line2D):
     Just before the network is drawn, it sizes text and lines to the room that the axes got.
     """
 
-    def __init__(self, texts: list[Any], widths: list[tuple[LineCollection, np.ndarray]]) -> None:
+    def __init__(self, texts: list[Any], widths: list[tuple[Collection, np.ndarray]]) -> None:
         super().__init__([], [], zorder=-1)
         self._texts, self._widths = texts, widths
 

@@ -54,6 +54,10 @@ class Scene:
         """For each node on show, its group's place among the names, or −1."""
         return [self.group_names.index(self.groups[v]) if v in self.groups else -1 for v in self.placed.nodes]
 
+    @property
+    def mark_legend(self) -> list[str]:
+        return core.wording.legend(self.edges["marks"]) if "marks" in self.edges else []
+
     def pair(self, i: int) -> Edge:
         return self.placed.nodes[self.edges["source"][i]], self.placed.nodes[self.edges["target"][i]]
 
@@ -83,7 +87,9 @@ def _edges_on_show(result: Any, threshold: float | None, replicate: int | None) 
     if isinstance(result, Ensemble):
         return above, arrows(contents(result).direction)
     found = verdicts(result)
-    return edge_kinds.kinds(found) != Kind.UNTRUSTED if threshold is None else above, found.arrow
+    return edge_kinds.kinds(found) != Kind.UNTRUSTED if threshold is None else above, core.arrow_of(
+        found.marks
+    )
 
 
 def ensemble_of(result: Any) -> Any:
@@ -104,11 +110,12 @@ def network(
     lower, upper = core.wilson(s.counts, s.m)
     columns = {"value": s.p, "lower": lower, "upper": upper, "direction": contents(ensemble).direction}
     shown, seen, kind, legend = present, np.count_nonzero(s.counts), np.zeros(s.k, np.int8), {}
-    key = core.arrowhead_text(result) if isinstance(result, Assessment) else ARROWHEAD
+    key = core.marks_text(result) if isinstance(result, Assessment) else ARROWHEAD
     level = THRESHOLD if threshold is None else threshold
     rule = "are in every replicate" if level == 1 else f"are above the threshold of {level:g}"
     if isinstance(result, Assessment) and replicate is None:
-        kind, columns["q"] = edge_kinds.kinds(verdicts(result)), verdicts(result).q
+        kind, found = edge_kinds.kinds(verdicts(result)), verdicts(result)
+        columns |= {"q": found.q, "marks": found.marks * present, "separated": found.separated}
         rule = "are trusted or stand in for each other" if threshold is None else rule
         legend = edge_kinds.legend(kind[present])
     note = f"{np.count_nonzero(present):,} of the {count(seen, 'edge')} seen {rule}."
@@ -181,6 +188,8 @@ def weighted(
     where = where or Placed.of(nodes, place(nodes, u, v, core.pull(np.abs(weights))))
     style, legend = core.by_weight(weights, edges.shapes(table).signed, largest)
     columns = {"source": u, "target": v, "arrow": core.arrow_of(edges.graph.marks)} | style
+    if isinstance(result, Assessment) and threshold is None:
+        columns["marks"] = edges.graph.marks
     return _among_drawn(Scene(where, columns, legend, "", _key(columns, largest)), len(nodes), selection)
 
 

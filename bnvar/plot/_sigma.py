@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ SCALES = {  # the legend's title, and its ends
     "correlation": ("Correlation", -1.0, 1.0),
     "share": ("Share of the Cauchy–Schwarz bound", 0.0, 1.0),
 }
+ARCS = ". An arc counts 1 as it is named, −1 if reversed, and 0 if absent"
 _MOST_EDGES = 2_000
 _CELLS = 48  # across 1/4
 
@@ -34,6 +36,14 @@ class Block:
     probability: np.ndarray
     covariance: np.ndarray
     varying: int
+    directed: bool
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [f"{u} → {v}" if self.directed else edge_name((u, v)) for u, v in self.edges]
+
+    def legend(self, scale: str) -> tuple[str, float, float]:
+        return ("Covariance", -1.0, 1.0) if self.directed and scale == "covariance" else SCALES[scale]
 
     def values(self, scale: str) -> np.ndarray:
         if choice("scale", scale, SCALES) == "covariance":
@@ -49,19 +59,23 @@ class Block:
         return {0: "No edge varies", 1: "The one edge that varies"}.get(shown, f"All {shown:,} varying edges")
 
 
-def block(ensemble: Ensemble, most: int, order: str = "cluster", keep: Sequence[Edge] = ()) -> Block:
+def block(
+    ensemble: Ensemble, most: int, order: str = "cluster", keep: Sequence[Edge] = (), directed: bool = False
+) -> Block:
     """The `most` edges of largest variance, and those of `keep`."""
-    s = contents(ensemble).moments
+    s = contents(ensemble).moments_of(directed)
     at = np.union1d(s.most_variable(most), positions(ensemble, keep)[:most])
-    at = at[np.argsort(np.abs(2 * s.counts[at] - s.m), kind="stable")]
-    edges, sigma = contents(ensemble).pairs.edges(at), covariance(s.x[:, at])
+    sigma = covariance(s.x[:, at])
+    by_variance = np.argsort(-sigma.diagonal(), kind="stable")
+    at, sigma = at[by_variance], sigma[np.ix_(by_variance, by_variance)]
+    edges = contents(ensemble).pairs.edges(at)
     rank = list(range(len(at)))
     if choice("order", order, ORDERS) == "name":
         rank.sort(key=lambda i: edge_name(edges[i]).casefold())
     elif order == "cluster" and len(at) > 2:
         apart = 1 - np.abs(np.nan_to_num(correlation(sigma)))[np.triu_indices(len(at), 1)]
         rank = leaves_list(linkage(apart.round(12), "average")).tolist()
-    return Block([edges[i] for i in rank], s.p[at[rank]], sigma[np.ix_(rank, rank)], len(s.varying))
+    return Block([edges[i] for i in rank], s.p[at[rank]], sigma[np.ix_(rank, rank)], len(s.varying), directed)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from bnvar.widgets._controls import Controls
 from bnvar.widgets._covariance import Bounds, Covariance, Spectrum
 from bnvar.widgets._dashboard import Dashboard, explore
 from bnvar.widgets._data import Data
+from bnvar.widgets._effects import Effects
 from bnvar.widgets._groups import Groups
 from bnvar.widgets._measures import Convergence, Headline
 from bnvar.widgets._network import Network
@@ -31,6 +32,7 @@ __all__ = [
     "Covariance",
     "Dashboard",
     "Data",
+    "Effects",
     "Groups",
     "Headline",
     "Network",

@@ -17,10 +17,15 @@ from bnvar.widgets import _parts
 from bnvar.widgets._chart import ChartRow
 from bnvar.widgets._state import State
 from bnvar.widgets._view import View
-from bnvar.widgets._wording import on_screen
+from bnvar.widgets._wording import HIDDEN_CAUSES, on_screen
 
 _RATES = (0.01, 0.05, 0.1, 0.2)
 _MOST_LISTED = 20
+
+
+def needs_assessment(state: State) -> str:
+    how = "See the line under the headline." if state.assessor else "Get one from bnvar.assess."
+    return f"This needs an assessment. {how}"
 
 
 class Waiting(View):
@@ -67,8 +72,7 @@ class _Assessed(View):
 
     def _draw(self) -> None:
         if self.state.assessment is None:
-            how = "See the line under the headline." if self.state.assessor else "Get one from bnvar.assess."
-            self._lead.value = _parts.text(f"This needs an assessment. {how}")
+            self._lead.value = _parts.text(needs_assessment(self.state))
             self._more.value = ""
             return self._charts.show([])
         lead, charts, self._more.value = self._content(self.state.assessment)
@@ -93,12 +97,18 @@ class Calibration(_Assessed):
 
     def _controls(self) -> list[w.Widget]:
         self._rate = self._menu("False discovery rate", lambda fdr: self.state.assessor.start(fdr))
-        return [self._rate]
+        self._hidden = self._menu(HIDDEN_CAUSES.label, self._allow, options=HIDDEN_CAUSES.fixed)
+        self._menus = _parts.tools(self._rate, self._hidden)
+        return [self._menus]
+
+    def _allow(self, hidden_causes: bool) -> None:
+        self.state.assessor.start(hidden_causes=hidden_causes)
 
     def _draw(self) -> None:
         assessor = self.state.assessor
-        _parts.show(self._rate, assessor and self.state.request)
+        _parts.show(self._menus, assessor and self.state.request)
         if assessor:
+            self._hidden.value = assessor.hidden_causes
             _parts.offer(self._rate, [(percent(r), r) for r in sorted({*_RATES, assessor.fdr})], assessor.fdr)
         super()._draw()
 

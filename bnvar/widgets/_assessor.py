@@ -36,7 +36,7 @@ class Assessor:
     """
 
     def __init__(self, state: State, automatic: bool | None) -> None:
-        self.state, self.fdr, self._automatic = state, FDR, automatic
+        self.state, self.fdr, self.hidden_causes, self._automatic = state, FDR, True, automatic
         self.worker = Worker(state, self._failed)
         self._known: deque[Assessment] = deque(maxlen=_REMEMBERED)
         self._opened: Any = None
@@ -49,8 +49,9 @@ class Assessor:
         with contextlib.suppress(ValueError):  # it is closed already
             self.state.unobserve(self._changed, ["ensemble", "busy"])
 
-    def start(self, fdr: float | None = None) -> None:
+    def start(self, fdr: float | None = None, hidden_causes: bool | None = None) -> None:
         self.fdr = fdr or self.fdr
+        self.hidden_causes = self.hidden_causes if hidden_causes is None else hidden_causes
         self._changed(asked=True)
 
     def stop(self) -> None:
@@ -77,10 +78,15 @@ class Assessor:
     def _recalled(self, ensemble: Ensemble | None) -> Assessment | None:
         opened = self.state.opened
         if opened is not self._opened and opened and isinstance(opened.result, Assessment):
-            self._opened, self.fdr = opened, opened.result.fdr
+            self._opened, self.fdr, self.hidden_causes = (
+                opened,
+                opened.result.fdr,
+                opened.result.hidden_causes,
+            )
             self._known.append(opened.result)
         for known in reversed(self._known):
-            if ensemble is not None and known.fdr == self.fdr and _alike(known.ensemble, ensemble):
+            asked = (known.fdr, known.hidden_causes) == (self.fdr, self.hidden_causes)
+            if ensemble is not None and asked and _alike(known.ensemble, ensemble):
                 return known if known.ensemble is ensemble else dataclasses.replace(known, ensemble=ensemble)
         return None
 
@@ -90,7 +96,8 @@ class Assessor:
                 time.sleep(_REST / 8)
                 yield None
         workers = self.state.request and self.state.request.workers
-        found = yield from relay(calibrating(ensemble, self.fdr, seed, Runner(workers)), self._report)
+        steps = calibrating(ensemble, self.fdr, self.hidden_causes, seed, Runner(workers))
+        found = yield from relay(steps, self._report)
         self._known.append(found)
         yield partial(self._show, found, None)
 

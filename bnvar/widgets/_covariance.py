@@ -10,7 +10,7 @@ import ipywidgets as w
 import numpy as np
 
 from bnvar._checks import choice, whole
-from bnvar._interface import Edge, geometry
+from bnvar._interface import Edge, contents, geometry
 from bnvar.plot import _result_charts, _scenes, _sigma
 from bnvar.plot._drawing import draw_matrix
 from bnvar.plot._figures import Panel, charted, spectrum_panels
@@ -39,6 +39,8 @@ class Covariance(View):
         The order of the rows.
     most : int
         How many edges to show, up to 250.
+    directed : bool
+        Of the arcs, as in `Ensemble.covariance`.
     """
 
     _title = "Covariance"
@@ -47,7 +49,13 @@ class Covariance(View):
     _panel_size = (7, 5)
 
     def __init__(
-        self, source: Any = None, *, scale: str = "covariance", order: str = "cluster", most: int = 30
+        self,
+        source: Any = None,
+        *,
+        scale: str = "covariance",
+        order: str = "cluster",
+        most: int = 30,
+        directed: bool = False,
     ) -> None:
         choice("scale", scale, _sigma.SCALES), choice("order", order, _sigma.ORDERS)
         sizes = sorted({*_SIZES, whole("most", most, most=_SIZES[-1])})
@@ -55,28 +63,33 @@ class Covariance(View):
         self._scale = self._menu("Show", options=_SCALES, value=scale)
         self._order = self._menu("by", options=_sigma.ORDERS, value=order)
         self._most = self._menu("top", options=sizes, value=most)
+        self._directed = self._when(w.Checkbox(directed, description="Directions", indent=False))
         self._picture, self._note = Scripted("matrix"), w.HTML()
         self._picture.on_msg(lambda _widget, message, _buffers: self._heard(message))
-        self._build(_parts.toolbar(self._scale, self._order, self._most), self._picture, self._note)
+        self._build(
+            _parts.toolbar(self._scale, self._order, self._most, self._directed), self._picture, self._note
+        )
 
     def _draw(self) -> None:
         state, scale, order = self.state, self._scale.value, self._order.value
-        self._block = block = _sigma.block(state.ensemble, self._most.value, order, state.selection)
+        _parts.show(self._directed, has_arcs := contents(state.ensemble).has_arcs)
+        directed = has_arcs and self._directed.value
+        self._block = block = _sigma.block(state.ensemble, self._most.value, order, state.selection, directed)
         p, q, chosen = block.probability[:, None], block.probability, set(map(frozenset, state.selection))
         arrays = {"probability": q, "value": block.values(scale), "covariance": block.covariance}
-        arrays |= {"joint": np.abs(block.covariance + p * q), "bound": geometry.cauchy_schwarz(p, q)}
-        arrays["lowest"], arrays["highest"] = geometry.frechet(p, q)
+        if not directed:
+            arrays |= {"joint": np.abs(block.covariance + p * q), "bound": geometry.cauchy_schwarz(p, q)}
+            arrays["lowest"], arrays["highest"] = geometry.frechet(p, q)
         picked = [i for i, edge in enumerate(block.edges) if frozenset(edge) in chosen]
-        names = [*map(edge_name, block.edges)]
-        self._picture.draw(arrays, names=names, picked=picked, scale=_sigma.SCALES[scale])
-        zoom = " Zoom in for names." if len(names) > 30 else ""
-        self._note.value = _parts.text(f"{block.left_out}.{zoom}" if names else "")
+        self._picture.draw(arrays, names=block.names, picked=picked, scale=block.legend(scale))
+        arcs, zoom = _sigma.ARCS if directed else "", " Zoom in for names." if len(block.edges) > 30 else ""
+        self._note.value = _parts.text(f"{block.left_out}{arcs}.{zoom}" if block.edges else "")
 
     def _heard(self, message: dict[str, Any]) -> None:
         with self.state.lock:  # the rows may have moved since the click, so go by name if they have
-            edges, picked = self._block.edges, []
+            named, picked = list(zip(self._block.edges, self._block.names, strict=True)), []
             for i, name in zip(message["pick"], message["names"], strict=True):
-                picked += [edge for edge in [*edges[i : i + 1], *edges] if edge_name(edge) == name][:1]
+                picked += [edge for edge, own in [*named[i : i + 1], *named] if own == name][:1]
             self.state.pick(picked, message["adding"])
 
     def _panels(self) -> list[Panel]:

@@ -23,6 +23,7 @@ from bnvar.widgets._comparison import ComparisonView, SampleSizes
 from bnvar.widgets._controls import Controls, Running
 from bnvar.widgets._covariance import Bounds, Covariance, Spectrum
 from bnvar.widgets._data import Data, Reading
+from bnvar.widgets._effects import Effects
 from bnvar.widgets._groups import Groups
 from bnvar.widgets._measures import Convergence, Headline
 from bnvar.widgets._network import Network
@@ -33,6 +34,7 @@ from bnvar.widgets._view import Sheet, View
 TABS: dict[str, tuple[str, list[Callable[[Any], View]]]] = {
     "edges": ("Which edges can I trust?", [Network, partial(Covariance, most=15)]),
     "calibration": ("How sure?", [Calibration]),
+    "effects": ("What is the effect?", [Effects]),
     "together": ("Which move together?", [Covariance, Bounds, Spectrum]),
     "enough": ("Do I have enough data?", [Replication, SampleSizes, Convergence]),
     "learners": ("Which learner is steadier?", [ComparisonView]),
@@ -150,7 +152,8 @@ class Dashboard(Running):
     def tab(self) -> str:
         """The open tab.
 
-        One of "edges", "calibration", "together", "enough", "learners", "groups", "chance", "lab" and "data".
+        One of "edges", "calibration", "effects", "together", "enough", "learners", "groups", "chance", "lab"
+        and "data".
         """
         return self._questions.value
 

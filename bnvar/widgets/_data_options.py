@@ -27,9 +27,10 @@ ROLES = {
     "frequencies": "the number of cases",
     "weights": "the sampling weight",
     "counts": "a count",
+    "interventions": "what was set",
 }
 """The options that name columns, each with its words in the menu "Column … is"."""
-_OF_ONE_COLUMN = ("cluster", "time", "frequencies", "weights")
+_OF_ONE_COLUMN = ("cluster", "time", "frequencies", "weights", "interventions")
 CODES = "Codes for no answer"
 """The label of `missing_codes`, which is typed."""
 ROWS = "Cases behind the matrix"
@@ -174,7 +175,7 @@ def _has_outcome(table: LoadedTable) -> bool:
     )
 
 
-MENUS = {
+MENUS: dict[str, Menu] = {
     "missing": Menu(
         "Missing cells",
         [("keep the row", "keep"), ("drop the row", "drop"), ("make a level", "level"), ("refuse", "error")],

@@ -14,7 +14,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from bnvar import Assessment, Comparison, Ensemble, GroupComparison
-from bnvar._interface import graphml, verdicts
+from bnvar._interface import SYMBOLS, graphml, mirrored, verdicts
 from bnvar._layout import Kind
 from bnvar.plot._captions import caption
 from bnvar.plot._scenes import Scene, positions
@@ -26,7 +26,7 @@ _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
 def edge_table(result: Ensemble | Assessment) -> bytes:
     """The edges seen, as CSV."""
     table = result.edges().query("probability > 0").sort_values("probability", ascending=False, kind="stable")
-    return csv(table, ["source", "target"])
+    return csv(table, ["source", "target", *table.columns.intersection(["mark"])])
 
 
 def csv(table: pd.DataFrame, labels: Sequence[str] = ()) -> bytes:
@@ -41,16 +41,20 @@ def network_graphml(state: State, scene: Scene, weighted: bool) -> bytes:
     graph, edges = nx.empty_graph(scene.placed.nodes, nx.DiGraph), scene.edges
     for i in np.flatnonzero(~np.isin(edges["kind"], [Kind.MISSED, Kind.ABSENT])).tolist():
         (u, v), about = scene.pair(i), _attributes(state.shown, scene, i, weighted)
+        back = dict(about) if weighted else about | {"direction": 1 - about["direction"]}
+        if "marks" in edges and (marks := edges["marks"][i]):
+            about["mark"], back["mark"] = SYMBOLS[[marks, mirrored(marks)]].tolist()
         if edges["arrow"][i] >= 0:
             graph.add_edge(u, v, **about)
         if edges["arrow"][i] <= 0:
-            graph.add_edge(v, u, **(about if weighted else about | {"direction": 1 - about["direction"]}))
+            graph.add_edge(v, u, **back)
     nx.set_node_attributes(graph, dict(scene.groups), "group")
     words = f"Threshold {state.threshold:g}." if state.replicate is None else f"Replicate {state.replicate}."
     words = "The weights are those on the whole table." if weighted else words
     missed = "The true edges that were missed are left out." if Kind.FALSE in scene.legend else ""
-    undirected = "An edge with no arrowhead is two opposite arcs."
-    sentences = [*caption(state.shown), words, missed, scene.note, scene.key, undirected]
+    undirected = "An edge without a lone arrowhead is two opposite arcs."
+    marks_key = [f"{entry}." for entry in scene.mark_legend]
+    sentences = [*caption(state.shown), words, missed, scene.note, scene.key, *marks_key, undirected]
     graph.graph["description"] = " ".join(filter(None, sentences))
     return graphml(graph).content
 

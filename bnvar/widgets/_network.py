@@ -52,7 +52,8 @@ class NetworkPicture(Scripted):
         self.scene, self._home = scene, home or scene.placed
         legend = [[int(kind), label] for kind, label in scene.legend.items()]
         groups = {"names": scene.group_names, "of": scene.group_numbers}
-        self.draw(scene.edges, layout=scene.placed.layout.to_json(), legend=legend, groups=groups)
+        layout = scene.placed.layout.to_json()
+        self.draw(scene.edges, layout=layout, legend=legend, groups=groups, marks=scene.mark_legend)
 
     def _heard(self, message: dict[str, Any]) -> None:
         with self._shared.lock:

@@ -8,8 +8,11 @@ from typing import Any
 from bnvar._errors import Message, Option
 from bnvar._interface import LEARNERS
 from bnvar.widgets._choice import SETTINGS
-from bnvar.widgets._data_options import CODES, MENUS, ROLES, ROWS, place, write_codes
+from bnvar.widgets._data_options import CODES, MENUS, ROLES, ROWS, Menu, place, write_codes
 from bnvar.widgets._notebook import without_folders
+
+HIDDEN_CAUSES = Menu("Hidden causes", [("possible", True), ("none", False)])
+_MENUS = MENUS | {"hidden_causes": HIDDEN_CAUSES}
 
 
 def label(keyword: str) -> str:
@@ -27,13 +30,13 @@ def on_screen(message: str) -> str:
 
 def _control(option: Option) -> str:
     name, value = option.name, _written(option.value)
-    choices = MENUS[name].fixed if name in MENUS else []
+    choices = _MENUS[name].fixed if name in _MENUS else []
     if (chosen := place(choices, option.value)) is not None:
-        control, value = MENUS[name].label, choices[chosen][0]
+        control, value = _MENUS[name].label, choices[chosen][0]
     elif name in ROLES:
         return f"“Column {value or '…'} is {ROLES[name]}”"
-    elif name in MENUS:
-        control = MENUS[name].label
+    elif name in _MENUS:
+        control = _MENUS[name].label
     elif name == "rows":
         control = ROWS
     elif name == "missing_codes":

@@ -40,13 +40,30 @@ const view = () =>
 
 test("an edge runs from border to border, and stops short of its arrowhead", () => {
   const [from, to] = scene.layout.boxes;
-  expect(route(from, to, 0)).toEqual({ line: "M21.0 0.0L179.0 0.0", arrow: "" });
-  expect(route(from, to, 10)).toEqual({
-    line: "M21.0 0.0L171.0 0.0",
-    arrow: "M179.0 0.0L169.0 4.2L169.0 -4.2Z",
+  expect(route(from, to, ["tail", "tail"], 10)).toEqual({
+    line: "M21.0 0.0L179.0 0.0",
+    arrowheads: "",
+    circles: "",
   });
-  expect(route(from, to, 0, 100).line).toBe("M11.0 11.0Q100.0 100.0 189.0 11.0");
-  expect(route(from, from, 10).line).not.toContain("NaN");
+  expect(route(from, to, ["circle", "arrowhead"], 10)).toEqual({
+    line: "M28.0 0.0L171.0 0.0",
+    arrowheads: "M179.0 0.0L169.0 4.2L169.0 -4.2Z",
+    circles: "M21.0 0.0A3.5 3.5 0 0 0 28.0 0.0A3.5 3.5 0 0 0 21.0 0.0",
+  });
+  expect(route(from, to, ["tail", "tail"], 0, 100).line).toBe("M11.0 11.0Q100.0 100.0 189.0 11.0");
+  expect(route(from, from, ["tail", "arrowhead"], 10).line).not.toContain("NaN");
+});
+
+test.each([
+  [6, /^rain causes /],
+  [14, /does not cause/],
+  [10, /A hidden cause drives both/],
+  [15, /Neither is shown to come first/],
+])("the marks %i are put in words", (marks, words) => {
+  const said = (code: number) => describe({ ...scene, edges: { ...scene.edges, marks: [code] } }, 0).at(-1);
+  expect(said(marks)).toMatch(words);
+  const mirrored = ((marks & 3) << 2) | (marks >> 2);
+  expect(said(mirrored) === said(marks)).toBe(mirrored === marks);
 });
 
 test("an edge is described by its numbers and its commoner direction", () => {

@@ -12,6 +12,7 @@ export interface PreviewEnsemble {
   legend?: Scene["legend"];
   /** Of an assessment: its findings, and what it says at each hundredth of the threshold. */
   sentences?: string[];
+  marks?: string[];
   steps?: { legend: Scene["legend"]; share: string }[];
 }
 

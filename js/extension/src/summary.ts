@@ -63,6 +63,7 @@ export class Summary {
       layout: this.preview.layout,
       edges: weighted ? shown.edges : above(shown.edges, threshold),
       legend: step?.legend ?? shown.legend ?? [],
+      marks: shown.marks ?? [],
     });
   }
 }

@@ -12,10 +12,11 @@ export interface Matrix {
   probability: Cells;
   value: Cells;
   covariance: Cells;
-  joint: Cells;
-  bound: Cells;
-  lowest: Cells;
-  highest: Cells;
+  /** Arcs have none of these. */
+  joint?: Cells;
+  bound?: Cells;
+  lowest?: Cells;
+  highest?: Cells;
 }
 
 export type Colour = [number, number, number];
@@ -34,15 +35,17 @@ export function describeCell(matrix: Matrix, i: number, j: number): string[] {
   const cell = (values: Cells) => fixed(at(values, i * matrix.names.length + j), 4);
   const edge = (k: number) => `${matrix.names[k]}: p = ${fixed(at(matrix.probability, k), 3)}`;
   if (i === j) return [edge(i), `Variance ${cell(matrix.covariance)}`];
-  const [title] = matrix.scale;
+  const { joint, bound, lowest, highest, scale } = matrix;
+  const values = [`Covariance ${cell(matrix.covariance)}`];
+  if (scale[0] !== "Covariance") values.push(`${scale[0]} ${cell(matrix.value)}`);
+  if (!(joint && bound && lowest && highest)) return [edge(i), edge(j), ...values];
   return [
     edge(i),
     edge(j),
-    `Both: p = ${fixed(at(matrix.joint, i * matrix.names.length + j), 3)}`,
-    `Covariance ${cell(matrix.covariance)}`,
-    ...(title === "Covariance" ? [] : [`${title} ${cell(matrix.value)}`]),
-    `Cauchy–Schwarz ±${cell(matrix.bound)}`,
-    `Fréchet ${cell(matrix.lowest)} to ${cell(matrix.highest)}`,
+    `Both: p = ${fixed(at(joint, i * matrix.names.length + j), 3)}`,
+    ...values,
+    `Cauchy–Schwarz ±${cell(bound)}`,
+    `Fréchet ${cell(lowest)} to ${cell(highest)}`,
   ];
 }
 

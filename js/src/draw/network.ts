@@ -5,6 +5,7 @@ import {
   beside,
   compares,
   describe,
+  endsOf,
   KINDS,
   kindOf,
   probabilityColour,
@@ -83,6 +84,7 @@ export class NetworkDrawing {
     if (!compares(scene) && !weighted)
       keys.unshift(ramp("Probability", "probability", [0, 1, 2, 3, 4], "0", "1"));
     if (!scene.legend.length && !weighted) keys.push(element("span", "bnvar-key", "→ 75% agree"));
+    keys.push(...(scene.marks ?? []).map((words) => element("span", "bnvar-key", words)));
     this.stage.legend.replaceChildren(...keys);
   }
 
@@ -120,19 +122,19 @@ export class NetworkDrawing {
     const total = Array.from(edges.value).reduce((sum, value) => sum + Math.abs(value), 0);
     const thinning = clamp((1.5 * this.boxes.length) / Math.max(total, 1), 0.3, 1); // in a dense network
     const drawn = Array.from(edges.source, (source, i) => {
-      const [kind, value, arrow] = [kindOf(edges, i), Math.abs(at(edges.value, i)), at(edges.arrow, i)];
+      const [kind, value] = [kindOf(edges, i), Math.abs(at(edges.value, i))];
       const usual = ["missed", "absent", "untrusted"].includes(kind) ? 1.3 : 0.9 + 2.3 * thinning * value;
       const width = edges.width?.[i] ?? usual;
-      const [from, to] = arrow < 0 ? [at(edges.target, i), source] : [source, at(edges.target, i)];
-      const bend = (edges.bend?.[i] ?? 0) * (arrow < 0 ? -1 : 1);
-      const paths = route(at(this.boxes, from), at(this.boxes, to), arrow ? 5 + 1.3 * width : 0, bend);
+      const [from, to] = [at(this.boxes, source), at(this.boxes, at(edges.target, i))];
+      const paths = route(from, to, endsOf(edges, i), 5 + 1.3 * width, edges.bend?.[i]);
       const edge = shape(
         "g",
         { class: `bnvar-edge bnvar-${kind}${edges.picked?.[i] ? " bnvar-picked" : ""}`, "data-edge": i },
         shape("path", { class: "bnvar-halo", d: paths.line, "stroke-width": width + 7 }),
         shape("path", { class: "bnvar-line", d: paths.line, "stroke-width": width.toFixed(2) }),
       );
-      if (arrow) edge.append(shape("path", { class: "bnvar-head", d: paths.arrow }));
+      if (paths.arrowheads) edge.append(shape("path", { class: "bnvar-head", d: paths.arrowheads }));
+      if (paths.circles) edge.append(shape("path", { class: "bnvar-circle", d: paths.circles }));
       if (kind === "probable") edge.setAttribute("style", `color: ${probabilityColour(value)}`);
       edge.setAttribute(
         "aria-label",

@@ -50,18 +50,34 @@ export interface Edges {
   picked?: Column;
   /** Of an assessment: the least estimated false discovery rate at which the edge is trusted. */
   q?: Column;
+  /** Of an assessment, as in bnvar/_graphs.py. It is 0 unless the edge is trusted. */
+  marks?: Column;
+  separated?: Column;
 }
 
 export interface Scene {
   layout: Layout;
   edges: Edges;
   legend: [kind: number, label: string][];
+  /** What the marks mean. */
+  marks?: string[];
   /** For each node, the place of its group among the names, or −1. */
   groups?: { names: string[]; of: number[] };
 }
 
 export function kindOf(edges: Edges, i: number): (typeof KINDS)[number] {
   return at(KINDS, edges.kind?.[i] ?? 0);
+}
+
+const ENDS = ["tail", "tail", "arrowhead", "circle"] as const;
+export type End = (typeof ENDS)[number];
+
+/** At the source and at the target. */
+export function endsOf(edges: Edges, i: number): [End, End] {
+  const marks = edges.marks?.[i];
+  if (marks) return [at(ENDS, marks >> 2), at(ENDS, marks & 3)];
+  const arrow = at(edges.arrow, i);
+  return [arrow < 0 ? "arrowhead" : "tail", arrow > 0 ? "arrowhead" : "tail"];
 }
 
 /** Whether the values are differences of probabilities. */
@@ -89,11 +105,19 @@ export function beside(from: Box, to: Box, distance: number): Point {
   return [(from[0] + to[0]) / 2 - distance * uy, (from[1] + to[1]) / 2 + distance * ux];
 }
 
+const CIRCLE = 7;
+
 /**
- * The line between the borders of two boxes, and the arrowhead at the second if one is asked for.
+ * The line between the borders of two boxes, and the outlines of its arrowheads, of size `head`, and circles.
  * With a `bend` it is a curve, whose control point lies that far to the right of the middle.
  */
-export function route(from: Box, to: Box, head: number, bend = 0): { line: string; arrow: string } {
+export function route(
+  from: Box,
+  to: Box,
+  ends: [End, End],
+  head: number,
+  bend = 0,
+): { line: string; arrowheads: string; circles: string } {
   const control = beside(from, to, bend);
   /** A point this far beyond the box's border, toward the control point. */
   const beyond = (box: Box, distance: number, sideways = 0) => {
@@ -101,17 +125,38 @@ export function route(from: Box, to: Box, head: number, bend = 0): { line: strin
     const reach = distance + Math.min((box[2] / 2 + 1) / Math.abs(x), (box[3] / 2 + 1) / Math.abs(y));
     return `${(box[0] + reach * x + sideways * y).toFixed(1)} ${(box[1] + reach * y - sideways * x).toFixed(1)}`;
   };
-  const wings = [0.42, -0.42].map((side) => beyond(to, head, side * head));
+  const outlines = (end: End, outline: (box: Box) => string) =>
+    [from, to].map((box, i) => (ends[i] === end ? outline(box) : "")).join("");
+  const room = { tail: 0, arrowhead: 0.8 * head, circle: CIRCLE };
+  const half = `A${CIRCLE / 2} ${CIRCLE / 2} 0 0 0 `;
   const way = bend ? `Q${control.map((c) => c.toFixed(1)).join(" ")} ` : "L";
   return {
-    line: `M${beyond(from, 0)}${way}${beyond(to, 0.8 * head)}`,
-    arrow: head ? `M${beyond(to, 0)}L${wings.join("L")}Z` : "",
+    line: `M${beyond(from, room[ends[0]])}${way}${beyond(to, room[ends[1]])}`,
+    arrowheads: outlines(
+      "arrowhead",
+      (box) => `M${beyond(box, 0)}L${beyond(box, head, 0.42 * head)}L${beyond(box, head, -0.42 * head)}Z`,
+    ),
+    circles: outlines(
+      "circle",
+      (box) => `M${beyond(box, 0)}${half}${beyond(box, CIRCLE)}${half}${beyond(box, 0)}`,
+    ),
   };
+}
+
+/** What a trusted edge's marks say of its two ends. */
+function claim(edges: Edges, i: number, source: string, target: string): string[] {
+  if (!edges.marks?.[i]) return [];
+  const [first, second] = endsOf(edges, i);
+  if (first === second)
+    return [first === "arrowhead" ? "A hidden cause drives both" : "Neither is shown to come first"];
+  const [from, to] = first === "arrowhead" ? [target, source] : [source, target];
+  return [first === "tail" || second === "tail" ? `${from} causes ${to}` : `${to} does not cause ${from}`];
 }
 
 export function describe(scene: Scene, i: number): string[] {
   const { edges, layout } = scene;
-  const [source, target] = [edges.source, edges.target].map((end) => at(layout.lines, at(end, i)).join(""));
+  const name = (end: Column) => at(layout.lines, at(end, i)).join("");
+  const [source, target] = [name(edges.source), name(edges.target)];
   const [value, lower, upper] = [edges.value, edges.lower, edges.upper].map(
     (column) => column && fixed(at(column, i), 3),
   );
@@ -123,7 +168,8 @@ export function describe(scene: Scene, i: number): string[] {
     ];
   }
   if (edges.width) {
-    return [`${source} – ${target}`, `${kindOf(edges, i) === "unsigned" ? "Strength" : "Weight"} ${value}`];
+    const weight = `${kindOf(edges, i) === "unsigned" ? "Strength" : "Weight"} ${value}`;
+    return [`${source} – ${target}`, weight, ...claim(edges, i, source, target)];
   }
   const lines = [
     `${source} – ${target}`,
@@ -138,6 +184,8 @@ export function describe(scene: Scene, i: number): string[] {
   }
   const kind = kindOf(edges, i);
   if (edges.q) lines.push(`${kind === "probable" ? "Trusted: " : ""}q = ${fixed(at(edges.q, i), 3)}`);
+  lines.push(...claim(edges, i, source, target));
+  if (edges.separated?.[i]) lines.push("Some other columns separate its ends");
   const verdict = VERDICTS[kind];
   return verdict ? [...lines, verdict] : lines;
 }
