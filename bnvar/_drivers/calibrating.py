@@ -105,7 +105,9 @@ def calibrating(
     trusted = errors.p >= threshold_of(calibration, noise, fdr)
     claims = zip(errors.support[:, trusted], errors.wrong[:, trusted], strict=True)
     marks = Marks(
-        hidden_causes, tuple(calibrated(*claim) for claim in claims), marked.marks if hiding else None
+        hidden_causes,
+        tuple(calibrated(support, wrong, table.columns.kind) for support, wrong in claims),
+        marked.marks if hiding else None,
     )
 
     single = single_learner(run.settings._unadapted or run.learner, table.columns, table.cases)

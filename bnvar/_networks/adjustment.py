@@ -45,7 +45,7 @@ def adjustment_sets(
     found: list[Given] = []
     cliques: list[list[int]] = [[], *itertools.islice(nx.enumerate_all_cliques(among), _MOST_SETS)]
     for chosen in cliques:
-        if arcs[np.ix_(np.setdiff1d(siblings, chosen), chosen)].any():  # a cycle through x
+        if arcs[np.setdiff1d(siblings, chosen)][:, chosen].any():  # a cycle through x
             continue
         parents = [*np.flatnonzero(arcs[:, x]).tolist(), *chosen]
         sides = np.where(np.isin(np.arange(cpdag.n), parents), -1, may[x])

@@ -133,19 +133,19 @@ def reasons(contrast: Contrast, paths: Paths, hidden_causes: bool, by_experiment
 
     def named(nodes: list[int]) -> str:
         more = [f"{len(nodes) - 3:,} more"] if len(nodes) > 3 else []
-        return joined([*(str(labels[v]) for v in nodes[:3]), *more])
+        return joined([*(f"{x} – {labels[v]}" for v in nodes[:3]), *more])
 
     found: list[str] = []
     if paths.undirected:
-        said = f"The direction is open between {x} and {named(paths.undirected)}. "
+        said = f"The direction is open on {named(paths.undirected)}. "
         found.append(
             Message(said, "Knowing which comes first would settle that: say it in ", Option("tiers"), ".")
         )
     if paths.confounded:
         said = (
-            f"A hidden cause could drive both {x} and {named(paths.confounded)}, and so explain the effect, "
-            f"or hide a larger one. Measuring a cause of {x} that acts only through it could rule that out. "
-            "If you know that there is none, say "
+            f"A hidden cause could lie behind {named(paths.confounded)}, and so explain the effect, or hide "
+            f"a larger one. Measuring a cause of {x} that acts only through it could rule that out. If you "
+            "know that there is none, say "
         )
         found.append(Message(said, Option("hidden_causes", False), "."))
     return *found, f"An experiment that sets {x} to different values would settle the effect.", *assumed

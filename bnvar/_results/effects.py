@@ -39,7 +39,7 @@ def estimating(
     table, x, y = contrast.cause.table, contrast.cause.node, contrast.outcome.node
     model, paths = learner_of(contents)._model(table.columns), Paths.of(likely, x, y, hidden_causes)
     in_doubt = bool(paths.undirected or paths.confounded)
-    experiment = _experiment(contrast, paths) if in_doubt else None
+    experiment = _experiment(contrast, paths) if in_doubt or hidden_causes else None
     if experiment is None:
         usable = ~table.was_set(np.flatnonzero(paths.between))
         past = np.isin(np.arange(likely.n), contents.knowledge.past)

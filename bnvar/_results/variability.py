@@ -208,8 +208,9 @@ def measures_of(s: Moments) -> dict[str, Measure]:
 
 def variability_of(s: Moments, mean_reversed: float = 0) -> Variability:
     rank, logarithm = len(s.eigenvalues), float(np.log(s.eigenvalues).sum())
-    sizes: dict[str, Any] = {"mean_edges": s.x.nnz / s.m, "replicates": s.m, "mean_reversed": mean_reversed}
-    return Variability(s.k, rank, logarithm, **(sizes | measures_of(s)), directed=s.directed)
+    total, generalized, frobenius = measures_of(s).values()
+    sizes = s.x.nnz / s.m, s.m, s.directed, mean_reversed
+    return Variability(s.k, rank, logarithm, total, generalized, frobenius, *sizes)
 
 
 def _measure(key: str, at: float, interval: Interval | None, value: Any, normalized: Any) -> Measure:

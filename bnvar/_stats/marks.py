@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 CLAIMS = ("arrowhead", "cause", "hidden cause")
-_LEAST_SUPPORTS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.98)
+_SUPPORTS = (0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 0.98)
+# A surrogate takes the directions of its own network for true. On mixed tables that hides more errors.
+_LEAST = {"continuous": 0.5, "discrete": 0.5, "mixed": 0.75}
 FEW_WRONG, MOST_WRONG = 0.05, 0.15
 
 
@@ -19,10 +21,10 @@ class Rule(NamedTuple):
     made: int
 
 
-def calibrated(support: np.ndarray, wrong: np.ndarray) -> Rule:
+def calibrated(support: np.ndarray, wrong: np.ndarray, kind: str) -> Rule:
     """The most lenient rule under which few of the surrogates' claims were wrong. Failing that, the
     strictest, unless too many were wrong even then."""
-    for least in _LEAST_SUPPORTS:
+    for least in _SUPPORTS[_SUPPORTS.index(_LEAST[kind]) :]:
         made = support >= least - 1e-9
         rule = Rule(least, int(wrong[made].sum()), int(made.sum()))
         if rule.made and rule.wrong <= FEW_WRONG * rule.made:
