@@ -14,7 +14,7 @@ from bnvar._edges.contents import Contents
 from bnvar._edges.errors import EdgeErrors, Truth, edge_errors, moral
 from bnvar._edges.pairs import Pairs
 from bnvar._errors import DataError, advice
-from bnvar._graphs import Graph, Graphs
+from bnvar._graphs import BOTH_WAYS, Graph, Graphs
 from bnvar._networks.misfit import misfits
 from bnvar._results.assessment import Assessment
 from bnvar._results.ensemble import Ensemble
@@ -66,9 +66,7 @@ def calibrating(
     """Assess an ensemble that has its table and its learner at hand."""
     run, contents = resume(ensemble._contents), ensemble._contents
     require_assessable(run.source, len(ensemble))
-    if (
-        contents.pairs.chosen is not None
-    ):  # a W chosen by looking at the replicates hides the errors outside it
+    if contents.pairs.chosen is not None:  # a W chosen after a look hides the errors outside it
         contents = contents.on(Pairs(contents.pairs.nodes))
     table, knowledge = run.source.require_table(), contents.knowledge
     found = contents.moments.p[(contents.moments.counts > 0) & ~contents.required]
@@ -86,29 +84,27 @@ def calibrating(
     marked = (yield from marking(contents.graphs)) if hiding else cpdags(contents.graphs, stated(knowledge))
 
     best = dag = yield from _finding(finder, table, seed, runner)
+    confounded = None
     if hiding:
-        dag = Graph(best.n, best.codes[(yield from marking(Graphs.of([best]))).marks > 0])
+        own = (yield from marking(Graphs.of([best]))).marks
+        dag = Graph(best.n, best.codes[(own > 0) & (own != BOTH_WAYS)])
+        confounded = Graph(best.n, best.codes[own == BOTH_WAYS])
     model = finder._model(table.columns)
     surrogate = Surrogate.fit(model, table, dag)
     cautions = tuple(misfits(surrogate.complete, surrogate.network))
     each = min(_SURROGATE_REPLICATES, len(ensemble))
     resampling = run.job.resampling, run.job.sample_size
-    job = SurrogateEnsembles(run.learner, knowledge, seed, *resampling, each, hiding)
+    job = SurrogateEnsembles(run.learner, knowledge, seed, *resampling, each, confounded)
     tables = tables_needed(found, fdr) if noise.pvalue <= fdr else FEWEST_TABLES  # then nothing is trusted
     simulated = yield from runner.run(job, surrogate, tables, "Surrogate tables")
 
     errors = _errors(contents, simulated, dag, moral(dag) if run.learner._given == "all others" else dag)
-    # Strong edges that a hidden cause made up would flatter the rate of the others.
-    calibration = FdrEstimate.of(
-        found, errors.p[errors.own], errors.false[errors.own], tables, table.columns.kind
-    )
+    kind = table.columns.kind
+    calibration = FdrEstimate.of(found, errors.p[errors.own], errors.false[errors.own], tables, kind)
     trusted = errors.p >= threshold_of(calibration, noise, fdr)
     claims = zip(errors.support[:, trusted], errors.wrong[:, trusted], strict=True)
-    marks = Marks(
-        hidden_causes,
-        tuple(calibrated(support, wrong, table.columns.kind) for support, wrong in claims),
-        marked.marks if hiding else None,
-    )
+    rules = tuple(calibrated(support, wrong, kind) for support, wrong in claims)
+    marks = Marks(hidden_causes, rules, marked.marks if hiding else None)
 
     single = single_learner(run.settings._unadapted or run.learner, table.columns, table.cases)
     if (sparser := surrogate_learner(run.learner, table.columns, table.cases)) != finder:
@@ -129,6 +125,7 @@ def _errors(contents: Contents, simulated: list[Simulated], dag: Graph, edges: G
     """Of all the surrogate tables. `edges` are those that count as true."""
     ancestors, found = dag.ancestors(), []
     for graphs, marked, hidden in simulated:
-        truth = Truth(ancestors, edges, hidden.joined(dag) if hidden else edges, hidden is not None)
+        joined, needed = (hidden.joined(dag, passing) if hidden else edges for passing in (ancestors, True))
+        truth = Truth(ancestors, edges, joined, needed, hidden is not None)
         found.append(edge_errors(Contents(graphs, contents.pairs, contents.knowledge), marked, truth))
     return EdgeErrors(*(np.concatenate(column, axis=-1) for column in zip(*found, strict=True)))

@@ -16,6 +16,7 @@ class Truth(NamedTuple):
     ancestors: np.ndarray  # node × node
     edges: Graph  # of the network itself
     joined: Graph  # with those that hidden causes add
+    needed: Graph  # and with those that a DAG may need to make up for them
     hidden_causes: bool  # whether an arrowhead allows for them. If not, it claims a cause
 
 
@@ -24,7 +25,7 @@ class EdgeErrors(NamedTuple):
 
     p: np.ndarray
     false: np.ndarray
-    own: np.ndarray  # not made by a hidden cause
+    own: np.ndarray  # neither made by a hidden cause, nor brought in by one and then separated
     support: np.ndarray  # of each claim; 0 for what knowledge settles
     wrong: np.ndarray
 
@@ -32,12 +33,14 @@ class EdgeErrors(NamedTuple):
 def edge_errors(contents: Contents, marked: Graphs, truth: Truth) -> EdgeErrors:
     seen = contents.subset(np.flatnonzero(contents.moments.counts))
     votes, ends = Votes.of(seen, marked), seen.pairs.ends()
-    own, joined = indicators.present(Graphs.of([truth.edges, truth.joined]), seen.pairs).toarray() > 0
+    true = Graphs.of([truth.edges, truth.joined, truth.needed])
+    real, joined, needed = indicators.present(true, seen.pairs).toarray() > 0
+    own = real | ~(joined | (needed & votes.separated))
     u, v = np.where(votes.arrow < 0, ends[::-1], ends)
     causes, reverse = truth.ancestors[u, v], truth.ancestors[v, u]
     wrong = np.array([reverse if truth.hidden_causes else ~causes, ~causes, causes | reverse])
     settled = np.array([seen.oriented_by_knowledge, seen.required, seen.required]) | votes.separated
-    return EdgeErrors(seen.moments.p, ~joined, own | ~joined, votes.support * ~settled, wrong)
+    return EdgeErrors(seen.moments.p, ~joined, own, votes.support * ~settled, wrong)
 
 
 def moral(dag: Graph) -> Graph:

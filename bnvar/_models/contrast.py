@@ -134,7 +134,7 @@ class Contrast:
         if level is None and outcome.levels is not None and not outcome.has_units:
             level = outcome.levels.tolist()[-1]
         if level is None and (events := share_of_events(table.columns.design.record, outcome.label)):
-            # A mean would rest on times beyond the end of the study. By this one, half of the events were seen.
+            # A mean would rest on times beyond the study's end. By this one, half of the events were seen.
             halfway = np.quantile(in_order(table.cells(y), table.weights), events / 2, keepdims=True)
             level = float(f"{outcome.numbers(halfway)[0]:.3g}")
         if level is not None:

@@ -33,11 +33,15 @@ class Marks(NamedTuple):
         return self._written(arrow, contents.required)
 
     def drawn(self, contents: Contents, votes: Votes, best: Graph) -> np.ndarray:
-        """For each pair of W. A learned arrowhead must also be in the `best` network of the whole table."""
+        """For each pair of W. A learned arrowhead must also be in the CPDAG of the table's `best` network.
+
+        That has no place for one beside "<->", so there it need only not have the opposite.
+        """
         least = np.array([[rule.support - 1e-9] for rule in self.rules])
-        headed, cause, confounded = votes.support >= least
+        (headed, cause, confounded), (u, v) = votes.support >= least, contents.pairs.ends()
         whole = indicators.marks(cpdags(Graphs.of([best]), stated(contents.knowledge)), contents.pairs)
-        headed &= (votes.arrow == arrow_of(whole.toarray()[0])) & ~contents.oriented_by_knowledge
+        beside = np.isin(np.where(votes.arrow > 0, v, u), [u[confounded], v[confounded]])
+        headed &= (votes.arrow * arrow_of(whole.toarray()[0]) + beside > 0) & ~contents.oriented_by_knowledge
         given = arrow_of(self.given(contents))
         arrow = np.where(given, given, votes.arrow * headed)
         marks = self._written(arrow, contents.required | (cause & (arrow == votes.arrow)))

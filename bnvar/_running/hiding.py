@@ -21,17 +21,18 @@ class HiddenCauses(NamedTuple):
     loadings: np.ndarray
 
     @classmethod
-    def drawn(cls, columns: Columns, random: np.random.Generator) -> HiddenCauses:
-        present = [i for i in columns.canonical if columns.labels[i] not in columns.design.past]
-        count = max(len(present) // NODES_FOR_EACH, 1)
-        causes = np.arange(count).repeat(random.integers(2, 4, count))[: len(present)]
-        children = random.permutation(present)[: len(causes)]
-        behind, loadings = np.full(len(columns), -1), np.zeros(len(columns))
-        behind[children] = causes
-        loadings[children] = np.sqrt(random.uniform(*SHARES, len(causes))) * random.choice(
-            [-1, 1], len(causes)
-        )
-        return cls(behind, loadings)
+    def drawn(cls, columns: Columns, shown: Graph, random: np.random.Generator) -> HiddenCauses:
+        """One behind each edge that the real table has `shown` to have one, and others at random."""
+        behind, order = np.full(len(columns), -1), columns.canonical
+        for pair in sorted(np.sort(order.argsort()[np.array(shown.ends())], axis=0).T.tolist()):
+            if (behind[order[pair]] < 0).all():
+                behind[order[pair]] = behind.max() + 1
+        free = [i for i in order if behind[i] < 0 and columns.labels[i] not in columns.design.past]
+        count = max(len(free) // NODES_FOR_EACH, 1)
+        causes = np.arange(count).repeat(random.integers(2, 4, count))[: len(free)]
+        behind[random.permutation(np.array(free, int))[: len(causes)]] = behind.max() + 1 + causes
+        loadings = np.sqrt(random.uniform(*SHARES, len(order))) * random.choice([-1, 1], len(order))
+        return cls(behind, loadings[order.argsort()] * (behind >= 0))
 
     def mixed_into(self, noise: np.ndarray, nodes: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """`noise` has a line of standard normal numbers for each of these nodes, and so has the result."""
@@ -41,13 +42,16 @@ class HiddenCauses(NamedTuple):
         )
         return loadings * causes[self.behind[nodes]] + np.sqrt(1 - loadings**2) * noise
 
-    def joined(self, dag: Graph) -> Graph:
-        """The pairs that no other nodes now separate: the DAG's, those with one hidden cause, and the ends of
-        u → w ↔ v where w is an ancestor of v."""
+    def joined(self, dag: Graph, passing: np.ndarray | bool) -> Graph:
+        """The DAG's pairs, those with one hidden cause, and the ends of u → w ↔ v where `passing` has w and v.
+
+        With the ancestors there, these are the pairs that no other nodes separate. With all, they are those
+        that a DAG may have to join.
+        """
         arcs = dag.possible_parents()
         siblings = (self.behind[:, None] == self.behind) & (self.behind >= 0)
         found = arcs | siblings
-        for w, v in np.argwhere(siblings & dag.ancestors()):
+        for w, v in np.argwhere(siblings & passing):
             found[:, v] |= arcs[:, w]
         u, v = np.nonzero(np.triu(found | found.T, 1))
         return Graph.of(dag.n, u, v, UNDIRECTED)

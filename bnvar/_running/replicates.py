@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnvar._data.table import Table
-from bnvar._graphs import Graphs
+from bnvar._graphs import Graph, Graphs
 from bnvar._kernels.searches.trees import information
 from bnvar._models.base import Model
 from bnvar._running.hiding import HiddenCauses
@@ -74,12 +74,12 @@ class SurrogateEnsembles(Job):
     resampling: Resampling
     sample_size: int
     replicates: int
-    hidden_causes: bool
+    confounded: Graph | None  # the edges that a hidden cause lies behind. With None, no table has any
 
     def task(self, origin: Surrogate, b: int, stop: np.ndarray) -> Simulated | None:
         random, columns = generator(self.seed, b, _SURROGATE), origin.table.columns
-        hidden = HiddenCauses.drawn(columns, random) if self.hidden_causes else None
-        cases = simulated_cases(origin.table, self.hidden_causes)
+        hidden = None if self.confounded is None else HiddenCauses.drawn(columns, self.confounded, random)
+        cases = simulated_cases(origin.table, hidden is not None)
         table = origin.draw(cases, random, hidden)
         drawn = self.resampling.origin(Source(table))
         seed, size = int(random.integers(2**31)), max(self.sample_size * cases // origin.table.cases, 2)

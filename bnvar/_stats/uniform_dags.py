@@ -17,13 +17,13 @@ _BATCH_CELLS = 1 << 21
 
 @functools.cache
 def arc_variance(n: int) -> float:
-    """The chance that a pair is joined: by counting DAGs, or for many nodes by Scutari's (2013) formula.
+    """The chance that a pair is joined: by counting DAGs. For many nodes it tends to 1/2, as 1/n does to 0.
 
     >>> arc_variance(3)
     0.64
     """
     if n > _COUNTED:
-        return 0.5 + 0.5 / (n - 1)
+        return 0.5 + (arc_variance(_COUNTED) - 0.5) * _COUNTED / n
     dags, ends = [1], [0]  # of each size: how many there are, and twice their arcs
     for size in range(1, n + 1):
         terms = {k: (-1) ** (k + 1) * math.comb(size, k) << k * (size - k) for k in range(1, size + 1)}

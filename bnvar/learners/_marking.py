@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from bnvar._graphs import ARROWHEAD, BACKWARD, BOTH_WAYS, CIRCLE, FORWARD, TAIL, Graphs, arrow_of, mirrored
-from bnvar._kernels.searches.marking import BIDIRECTED, COLLIDES, DOUBTED, SEPARATED, VISIBLE, examine
+from bnvar._graphs import ARROWHEAD, BACKWARD, CIRCLE, FORWARD, TAIL, Graphs, arrow_of, mirrored
+from bnvar._kernels.searches.marking import DOUBTED, INTO_HEAD, INTO_TAIL, SEPARATED, VISIBLE, examine
 from bnvar._models.base import Model
 from bnvar._models.experiments import moved_by_experiments
 from bnvar._models.sample import Sample
@@ -30,11 +30,10 @@ def pags(graphs: Graphs, knowledge: Knowledge, model: Model, whole: Sample) -> G
     compelled = arrow_of(cpdags(graphs, stated(knowledge)).marks) != 0
     criterion = model.criterion(whole, next(iter(model.scores)), penalty=PENALTIES[columns.kind])
     flags = examine(criterion, graphs.owners, whole.order.argsort()[ends], directed, compelled)
-    cause = flags & (VISIBLE | DOUBTED) == VISIBLE
-    marks = 4 * np.where(cause, TAIL, CIRCLE) + np.where(
-        compelled | (flags & COLLIDES > 0), ARROWHEAD, CIRCLE
+    at_tail = np.select(
+        [flags & INTO_TAIL > 0, flags & (VISIBLE | DOUBTED) == VISIBLE], [ARROWHEAD, TAIL], CIRCLE
     )
-    marks[flags & BIDIRECTED > 0] = BOTH_WAYS
+    marks = 4 * at_tail + np.where(compelled | (flags & INTO_HEAD > 0), ARROWHEAD, CIRCLE)
     if whole.table.regimes is not None:
         moved = moved_by_experiments(whole.table)
         marks = np.select([moved[tails, heads], moved[heads, tails]], [FORWARD, BACKWARD], marks)

@@ -34,7 +34,7 @@ from bnvar.widgets._view import Sheet, View
 TABS: dict[str, tuple[str, list[Callable[[Any], View]]]] = {
     "edges": ("Which edges can I trust?", [Network, partial(Covariance, most=15)]),
     "calibration": ("How sure?", [Calibration]),
-    "effects": ("What is the effect?", [Effects]),
+    "effects": ("Effects", [Effects]),
     "together": ("Which move together?", [Covariance, Bounds, Spectrum]),
     "enough": ("Do I have enough data?", [Replication, SampleSizes, Convergence]),
     "learners": ("Which learner is steadier?", [ComparisonView]),

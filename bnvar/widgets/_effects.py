@@ -24,7 +24,7 @@ from bnvar.widgets._view import View
 from bnvar.widgets._wording import HIDDEN_CAUSES, on_screen
 
 _MOST_LEVELS = 12
-_NO_TABLE = "An effect is estimated on the table, which a saved result lacks. Open the table itself."
+_NO_TABLE = "An effect is estimated on the table, which this result lacks. Open the table itself."
 
 
 class _Choice(NamedTuple):
@@ -74,7 +74,8 @@ class Effects(View):
 
         Parameters
         ----------
-        cause, outcome, values, level
+        cause, outcome : label
+        values, level : optional
             As in `Assessment.effect`.
         """
         with self.state.lock:
@@ -158,8 +159,8 @@ class Effects(View):
         note = "In every graph the outcome comes first, so there is nothing to adjust for."
         for row in usual.itertuples():
             groups |= dict.fromkeys(row.given, "Adjust for")
-            which = "The marked set is adjusted for" if row.given else "Nothing is adjusted for"
-            note = f"{which} in {row.share:.0%} of the graphs, more than any other."
+            which = "marked" if row.given else "empty"
+            note = f"The commonest set to adjust for, in {row.share:.0%} of the graphs, is {which}."
         self._note.value = _parts.text(note)
         _parts.show(self._answer, True)
         self._picture.show(dataclasses.replace(scene, groups=groups, note=note, key=effect.headline))

@@ -48,7 +48,7 @@ test("an edge runs from border to border, and stops short of its arrowhead", () 
   expect(route(from, to, ["circle", "arrowhead"], 10)).toEqual({
     line: "M28.0 0.0L171.0 0.0",
     arrowheads: "M179.0 0.0L169.0 4.2L169.0 -4.2Z",
-    circles: "M21.0 0.0A3.5 3.5 0 0 0 28.0 0.0A3.5 3.5 0 0 0 21.0 0.0",
+    circles: "M21.0 0.0A1 1 0 0 0 28.0 0.0A1 1 0 0 0 21.0 0.0",
   });
   expect(route(from, to, ["tail", "tail"], 0, 100).line).toBe("M11.0 11.0Q100.0 100.0 189.0 11.0");
   expect(route(from, from, ["tail", "arrowhead"], 10).line).not.toContain("NaN");

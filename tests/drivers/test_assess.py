@@ -233,6 +233,10 @@ def test_the_command_prints_and_saves_the_same_result(result, tmp_path):
 
     chain(300).to_parquet(table := tmp_path / "t.parquet")
     done = CliRunner().invoke(main, ["assess", str(table), "-o", str(tmp_path / "a.bnvar"), "--seed", "0"])
-    assert result.headline in done.stdout and "a -- b" in done.stdout
+    assert (
+        result.headline in done.stdout
+        and "a o-o b" in done.stdout
+        and "A o-o B: cause unknown" in done.stdout
+    )
     assert bnvar.load(tmp_path / "a.bnvar").edges().equals(result.edges())
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.bnvar", "t.parquet"]

@@ -44,7 +44,8 @@ def test_a_comparison_opens_whole_and_goes_on():
 
 def test_an_assessment_opens_whole_and_its_ensemble_goes_on():
     found = bnvar.load(FOLDER / "assessment.bnvar")
-    same_table(found.edges(), "assessment")
+    same_table(found.edges().drop(columns=["mark", "separated"]), "assessment")
+    assert not found.hidden_causes and set(found.edges().query("trusted").mark) == {"---"}
     same_table(found.replication.curve, "curve")
     assert [found.threshold, found.noise.pvalue, found.methods] == SAID["findings"]
     longer = bnvar.assess(diary(drop=["day", "arm"]), replicates=50, seed=3).ensemble

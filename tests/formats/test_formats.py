@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import shutil
 import subprocess
 from urllib.parse import unquote
@@ -16,7 +15,7 @@ from bnvar._data.table import Columns
 from bnvar._formats import graphs
 from bnvar._formats.bif import bif
 from bnvar._networks.network import BayesianNetwork
-from tests.tools import require
+from tests.tools import ask_r, require
 
 LABELS = [
     *("age, in years", "µg/l", "café", "cafe", "Cafe", "年齢", 'say "hi"', "it's", "a\\", "a\\N", "bell\a"),
@@ -24,7 +23,6 @@ LABELS = [
     *("defaulted", "table1", "probability", "variable", "a -> b", "\ud800", "node", "edge", "Graph", "a#b"),
 ]
 LEVELS = ["no, never", "-1.5", "1.5", 1, "1", "(a); {b}", "très", "", "table 1", "http://x"]
-RSCRIPT = os.environ.get("BNVAR_RSCRIPT") or shutil.which("Rscript")
 
 
 def chain():
@@ -36,18 +34,6 @@ def chain():
 def named_arcs(graph, names):
     assert len(set(names.values())) == len(graph)
     return {(names[u], names[v]) for u, v in graph.edges}
-
-
-def ask_r(package, code, path):
-    """The lines that the code prints about the file `path`."""
-    load = [RSCRIPT, "-e", f"library({package})"]
-    require(RSCRIPT and subprocess.run(load, capture_output=True).returncode == 0, f"R with {package}")
-    script = f"library({package}); path <- commandArgs(TRUE); {code}"
-    done = subprocess.run(
-        [RSCRIPT, "-e", script, path], capture_output=True, env=os.environ | {"LC_ALL": "C.UTF-8"}
-    )
-    assert done.returncode == 0, done.stderr.decode()
-    return done.stdout.decode().splitlines()
 
 
 def test_graphml_keeps_every_node_and_attribute():

@@ -6,7 +6,9 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
-NAMES = [m.name for m in pkgutil.iter_modules([HERE]) if m.name not in ("__main__", "shapes", "truths")]
+NAMES = [
+    m.name for m in pkgutil.iter_modules([HERE]) if m.name not in ("__main__", "hidden", "shapes", "truths")
+]
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no simulation {unknown.pop()!r}. They are: {' '.join(NAMES)}")

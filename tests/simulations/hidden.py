@@ -1,6 +1,7 @@
 """Tables that lack some common causes, and what is true of the columns that they have."""
 
 import itertools
+from collections import Counter
 from typing import NamedTuple
 
 import networkx as nx
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bnvar._data.table import Columns
+from bnvar._networks.family import Categorical
 from bnvar._networks.network import BayesianNetwork
 from tests.simulations.truths import reference
 
@@ -37,6 +39,37 @@ class Truth(NamedTuple):
             for u, v in itertools.combinations(self.seen, 2)
             if not nx.is_d_separator(dag, u, v, (before[u] | before[v]) - {u, v})
         }
+
+    def effect(self, cause, outcome):
+        """Of a linear network exactly, for one unit. Or else on the risk of the last level, between the first
+        and the last, by simulating both interventions."""
+        columns, families = self.network.columns, list(self.network.families)
+        x, y = map(columns.labels.index, (cause, outcome))
+        if columns.kind == "continuous":
+            slopes = np.zeros((len(columns), len(columns)))
+            for family in families:
+                slopes[list(family.continuous), family.node] = family.parameters[0, 1:-1]
+            return np.linalg.inv(np.eye(len(columns)) - slopes)[x, y]
+        risks = []
+        for level in np.eye(columns.levels[x])[[0, -1]]:
+            families[x] = Categorical(columns, x, (), (), level[None])
+            drawn = BayesianNetwork(columns, tuple(families)).draw(400_000, np.random.default_rng(0))
+            risks.append((drawn.cells(y) == columns.levels[y] - 1).mean())
+        return risks[1] - risks[0]
+
+
+def tally(result, truth):
+    """How often an assessment's marks make each claim, and how often it is wrong."""
+    joined, causes, counts = truth.joined(), truth.causes(), Counter()
+    for u, v, mark in result.edges().query("trusted")[["source", "target", "mark"]].to_numpy():
+        heads = [pair for pair, end in (((u, v), mark[2]), ((v, u), mark[0])) if end in "<>"]
+        claimed = heads if "--" in mark else []
+        counts.update(edges=1, heads=len(heads), causes=len(claimed), both=mark == "<->")
+        counts["false edges"] += frozenset((u, v)) not in joined
+        counts["false heads"] += sum(pair[::-1] in causes for pair in heads)
+        counts["false causes"] += sum(pair not in causes for pair in claimed)
+    counts["joined"] = len(joined)
+    return counts
 
 
 def random_truth(kind, hidden, children, seed, nodes=25):

@@ -12,7 +12,6 @@ import bnvar
 from bnvar._data import ranked
 from bnvar._drivers.recommending import surrogate_learner
 from bnvar._drivers.repeating import repeating
-from bnvar._graphs import BACKWARD, FORWARD
 from bnvar._results.finishing import finish
 from bnvar._results.run import Run
 from bnvar._running.runner import Runner, learn_whole
@@ -21,7 +20,7 @@ from bnvar._running.source import Source
 from bnvar._running.surrogate import Surrogate
 from tests.bench.timing import header, row
 from tests.simulations import shapes
-from tests.simulations.truths import drawn, linear, reference, skeleton
+from tests.simulations.truths import drawn, reference, skeleton
 
 SEEDS = 3
 _CHOSEN_ON = {
@@ -39,8 +38,7 @@ RATES = (0.01, 0.05, 0.1, 0.2)
 
 def outcome(result, truth):
     """Counts of what one assessment got right and wrong."""
-    graph, true, pairs = result.graph(), skeleton(truth), result.ensemble._contents.pairs
-    found = skeleton(graph)
+    found, true = skeleton(result.graph()), skeleton(truth)
     counts, edges = Counter(true=len(found & true), false=len(found - true)), result.edges()
     edges["false"] = [frozenset(pair) not in true for pair in zip(edges.source, edges.target, strict=True)]
     for rate in RATES:
@@ -50,15 +48,6 @@ def outcome(result, truth):
     counts["curves"] = getattr(result.ensemble.settings.learner, "score", "") == "additive"
     counts["estimated"] = result.false_share(result.threshold) if found else 0
     counts["share"] = counts["false"] / max(len(found), 1)
-    knowledge = result.ensemble._contents.knowledge
-    arrows = pairs.parse("arrows", [(u, v) for u, v in graph.edges if not graph.has_edge(v, u)])
-    learned = knowledge._allows(*arrows.ends()[::-1])
-    in_truth = result.ensemble._contents.on(arrows).marks_in(pairs.truth(truth.subgraph(graph)))[learned]
-    counts.update(
-        arrows=len(in_truth),
-        wrong=int((in_truth != FORWARD).sum()),
-        reversed=int((in_truth == BACKWARD).sum()),
-    )
     sets = [set(map(frozenset, edges)) for edges in result.alternatives().edges]
     counts.update(sets=len(sets), empty=sum(not edges & true for edges in sets))
     return counts
@@ -77,9 +66,6 @@ def _networks(learner, chosen):
         "FDP",
         "Estimated",
         "True, to the usual rule's",
-        "Arrowheads",
-        "Wrong",
-        "Reversed",
         "Sets of stand-ins",
         "Without a true edge",
         "Curves",
@@ -94,7 +80,7 @@ def _networks(learner, chosen):
             f"{share:.3f}",
             f"{c['estimated'] / tables:.3f}",
             f"{c['true'] / c['usual']:.2f}",
-            *(c[key] for key in ("arrows", "wrong", "reversed", "sets", "empty", "curves")),
+            *(c[key] for key in ("sets", "empty", "curves")),
         )
 
     total = Counter()
@@ -120,11 +106,6 @@ def other_learners():
             learner,
             [("child", 1000), ("insurance", 2000), ("alarm", 1000), ("ecoli70", 300), ("magic-niab", 600)],
         )
-
-
-def _hidden(seed):
-    table, truth = linear(28, 1000, seed)
-    return table.drop(columns=sorted(truth, key=truth.out_degree)[-3:]), truth
 
 
 def _tallied(cases):
@@ -155,7 +136,7 @@ def curves():
 
 
 def departures():
-    _tallied(shapes.DEPARTURES | {"Three hidden causes": _hidden})
+    _tallied(shapes.DEPARTURES)
 
 
 def noise(tables=60):

@@ -8,11 +8,12 @@ import pytest
 from sklearn.isotonic import IsotonicRegression
 
 import bnvar
-from bnvar._edges.errors import edge_errors, moral
+from bnvar._edges.errors import Truth, edge_errors, moral
 from bnvar._results.replication import Point, ReplicationCurve, disjoint_distance, overlapping_distance
-from bnvar._stats.arrowheads import supported
 from bnvar._stats.calibration import ALLOWANCES, POWER, FdrEstimate, tables_needed
+from bnvar._stats.marks import calibrated
 from bnvar._stats.stand_ins import stand_ins
+from bnvar.learners._equivalence import cpdags
 from tests.stats.bounds import assert_near, proportion_error
 
 
@@ -91,22 +92,27 @@ def test_stand_ins_exclude_each_other_and_meet_at_a_node():
     assert stand_ins(x, np.array([[0, 2, 4, 6, 8], [1, 3, 5, 7, 9]]), 0.9) == []
 
 
-def test_mistakes_are_counted_up_to_equivalence():
+def test_mistakes_are_counted_by_what_each_mark_claims():
     contents = bnvar.Ensemble.from_graphs(
         [nx.DiGraph(["ac", "bc", "cd"])] * 2 + [nx.DiGraph(["ab"])], nodes="abcd"
     )._contents
-    collider, chain = (
-        contents.pairs.truth(list(map(tuple, arcs))) for arcs in (["ac", "bc", "cd"], ["ac", "cb", "cd"])
-    )
-    assert edge_errors(contents, collider).false.tolist() == [True, False, False, False]  # ab, ac, bc, cd
-    assert edge_errors(contents, collider).misdirected.tolist() == [True, False, False, False]
-    assert (
-        edge_errors(contents, chain).misdirected.all()
-        and not edge_errors(contents, collider, moral(collider)).false.any()
-    )
+
+    def errors(arcs, hidden_causes, true=lambda dag: dag):
+        dag = contents.pairs.truth(list(map(tuple, arcs)))
+        truth = Truth(dag.ancestors(), true(dag), true(dag), true(dag), hidden_causes)
+        return edge_errors(contents, cpdags(contents.graphs, contents.knowledge), truth)  # ab, ac, bc, cd
+
+    collider = errors(["ac", "bc", "cd"], True)
+    assert collider.false.tolist() == [True, False, False, False] and not collider.wrong[:2, 1:].any()
+    assert collider.support[0].tolist() == [0, 1, 1, 1]
+    assert not errors(["ac", "bc", "cd"], True, moral).false.any()
+    assert errors(["ac", "cb"], True).wrong[:, 1:].tolist() == [[0, 1, 0], [0, 1, 1], [1, 1, 0]]
+    assert errors(["ac", "cb"], False).wrong[0, 1:].tolist() == [0, 1, 1]
 
 
-def test_arrowheads_need_the_support_of_the_simulation():
-    agreement = np.repeat([0.92, 0.97], 20)
-    assert supported(agreement, agreement < 0.95) == (0.95, 0, 20)
-    assert supported(agreement, agreement > 0).agreement > 1
+def test_marks_need_the_support_of_the_simulation():
+    support = np.repeat([0.65, 0.97], 20)
+    assert calibrated(support, support < 0.9, "continuous") == (0.7, 0, 20)
+    assert calibrated(support, support < 0, "continuous") == (0.5, 0, 40)
+    assert calibrated(support + 0.03, support > 0, "continuous").support > 1
+    assert calibrated(support, support > 0, "continuous").support > 0.97

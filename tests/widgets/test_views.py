@@ -64,6 +64,7 @@ def test_degenerate_ensembles_say_something_useful_in_every_tab(found, headline,
     said = {
         "edges": network,
         "calibration": "This needs an assessment",
+        "effects": "which this result lacks",
         "together": "A covariance takes two edges that vary",
         "enough": convergence,
         "learners": "Comparing needs a table",

@@ -18,8 +18,9 @@ from bnvar._kernels.criteria.memo import Memo, memo_for, slot
 from bnvar._kernels.jit import as_int, helper, kernel
 from bnvar._kernels.vectors.references import by_reference
 
-SEPARATED, VISIBLE, DOUBTED, COLLIDES, BIDIRECTED = 1, 2, 4, 8, 16
-"""Of an arc. It is doubted if a separating set must lack its tail, and collides if one must lack its head."""
+SEPARATED, VISIBLE, DOUBTED, INTO_HEAD, INTO_TAIL = 1, 2, 4, 8, 16
+"""Of an arc. It is doubted if a separating set must lack its tail. The last two are a collider's
+arrowheads."""
 
 _REACHES = 2.0  # the gain in score that shows a parent to reach v
 # An edge whose paths cancel looks just like a hidden cause. That is a coincidence, and each triangle gives a
@@ -134,9 +135,9 @@ def _separate(criterion: Criterion, s: _Arcs, first: np.ndarray, e: int, strong:
         if s.at[u, w] >= 0:
             s.found[s.at[w, v]] |= DOUBTED
             _swap(s, j, k)
-            if s.tails[s.at[u, w]] == u and _gain(criterion, s, v, u, k + 1) > strong:
-                s.found[s.at[u, w]] |= COLLIDES
-                s.found[s.at[w, v]] |= BIDIRECTED
+            if _gain(criterion, s, v, u, k + 1) > strong:
+                s.found[s.at[u, w]] |= INTO_HEAD if s.tails[s.at[u, w]] == u else INTO_TAIL
+                s.found[s.at[w, v]] |= INTO_TAIL
             _swap(s, j, k)
 
 

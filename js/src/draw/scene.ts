@@ -128,7 +128,7 @@ export function route(
   const outlines = (end: End, outline: (box: Box) => string) =>
     [from, to].map((box, i) => (ends[i] === end ? outline(box) : "")).join("");
   const room = { tail: 0, arrowhead: 0.8 * head, circle: CIRCLE };
-  const half = `A${CIRCLE / 2} ${CIRCLE / 2} 0 0 0 `;
+  const half = "A1 1 0 0 0 "; // a radius that is too small grows to fit
   const way = bend ? `Q${control.map((c) => c.toFixed(1)).join(" ")} ` : "L";
   return {
     line: `M${beyond(from, room[ends[0]])}${way}${beyond(to, room[ends[1]])}`,
