@@ -56,10 +56,13 @@ class Contents:
         found.data = arrow_of(found.data)
         return Moments(found, directed=True)
 
-    @property
+    @cached_property
     def mean_reversed(self) -> float:
         """Of the edges that two graphs share, those that they direct oppositely."""
-        return round(self._of_arcs.trace - self.moments.trace, 9) / 2 if self.has_arcs else 0.0
+        if not self.has_arcs:
+            return 0.0
+        forward = indicators.forward_shares(self.graphs.tossed(), self.pairs, self.moments.counts)
+        return float(2 * np.nansum(self.moments.p**2 * forward * (1 - forward)))
 
     @cached_property
     def direction(self) -> np.ndarray:

@@ -559,7 +559,7 @@ class Ensemble(Report):
 
         References
         ----------
-        Scutari, M. and Nagarajan, R. (2013). Identifying significant edges in graphical models of molecular
+        Scutari, M. and Nagarajan, R. (2013). On identifying significant edges in graphical models of molecular
         networks. Artificial Intelligence in Medicine 57, 207–217.
         """
         graph = self._network(self._least(threshold) if threshold is None else threshold, None).to_networkx()

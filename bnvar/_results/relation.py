@@ -65,7 +65,9 @@ def relation_of(
         x, y = Additive().term(complete, x, y, given)[:2]
     elif turn and arcs[y, x]:
         x, y = y, x
-    rows = np.flatnonzero(~table.missing()[:, [x, y]].any(axis=1))
+    if (was_set := table.was_set([y])).all():
+        was_set[:] = False
+    rows = np.flatnonzero(~table.missing()[:, [x, y]].any(axis=1) & ~was_set)
     if len(rows) < 3:
         raise ValueError(f"{u!r} and {v!r} are known together in only {len(rows)} rows, too few to draw.")
     part = complete.take(rows)

@@ -26,12 +26,12 @@ _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
 def edge_table(result: Ensemble | Assessment) -> bytes:
     """The edges seen, as CSV."""
     table = result.edges().query("probability > 0").sort_values("probability", ascending=False, kind="stable")
-    return csv(table, ["source", "target", *table.columns.intersection(["mark"])])
+    return csv(table, ["source", "target"])
 
 
 def csv(table: pd.DataFrame, labels: Sequence[str] = ()) -> bytes:
     """An apostrophe keeps a spreadsheet from running a label as a formula. By default all text is labels."""
-    for name in labels or [name for name in table if not is_numeric_dtype(table[name])]:
+    for name in labels or [name for name in table if not is_numeric_dtype(table[name]) and name != "mark"]:
         table[name] = table[name].map(lambda label: re.sub(_FORMULA, "'", str(label)), na_action="ignore")
     return table.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")  # Excel needs the mark
 

@@ -11,6 +11,7 @@ from scipy import stats
 import bnvar
 from bnvar._data import table_of
 from bnvar._models.experiments import moved_by_experiments
+from bnvar._results.relation import relation_of
 from bnvar._running.source import Source
 from bnvar.learners import HillClimb, OrderSearch
 from tests.causes.test_marks import assess, marks
@@ -87,6 +88,7 @@ def test_weights_queries_and_surrogates_leave_out_what_was_set():
     ensemble = bnvar.bootstrap(read(table), replicates=10, seed=0)
     assert ensemble.weights(resamples=39).weight[0] == pytest.approx(0.5**0.5, abs=0.03)
     assert ensemble.query("b", {"a": 1}, resamples=39)["mean"].iloc[0] == pytest.approx(1, abs=0.1)
+    assert len(relation_of(ensemble, "a", "b").y.values) == 2000
     drawn = Source.of(read(table)).surrogate.draw(4000, np.random.default_rng(0)).cells(1)
     assert (drawn == table.b).tolist() == (table.set == "b").tolist()
 
