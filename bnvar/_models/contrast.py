@@ -16,10 +16,11 @@ from bnvar._data.table import Table
 from bnvar._errors import listing
 from bnvar._networks.scales import Scale
 from bnvar._stats import splines
-from bnvar._stats.standardising import standardised_difference
-from bnvar._stats.weighted import in_order
+from bnvar._stats.standardising import share_left, standardised_difference
+from bnvar._stats.weighted import in_order, systematic
 
-_BENDS = 3
+_BENDS, _CASES = 3, 20_000
+_LEAST_LEFT = 0.01  # of the cause's variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,6 +163,24 @@ class Contrast:
         else:
             every = x, *(np.full(len(rows), self.cause.cell(value)) for value in self.values)
             step, causes = 1, [self.cause.terms(cells, self.curved) for cells in every]
+        covariates, strata = self._adjusters(table, rows, given)
+        outcome = self.outcome.numbers(y) if self.level is None else self.outcome.has(y, self.level)
+        weights = table.worth(rows)[1]
+        weights = np.ones(len(rows)) if weights is None else weights
+        return standardised_difference(outcome, causes, covariates, strata, weights) / step
+
+    def overlaps(self, table: Table, given: Sequence[int]) -> bool:
+        """Whether like cases differ in the cause, in a table without missing values."""
+        cells, rows = table.cells(self.cause.node), np.arange(len(table))
+        if self.cause.nominal and self.values is not None:
+            rows = np.flatnonzero(np.isin(cells, [self.cause.cell(value) for value in self.values]))
+        rows = rows if table.weights is None else rows[systematic(table.weights[rows], _CASES)]
+        return share_left(cells[rows].astype(float), *self._adjusters(table, rows, given)) > _LEAST_LEFT
+
+    def _adjusters(
+        self, table: Table, rows: np.ndarray, given: Sequence[int]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Their terms, and the number of each row's configuration of the discrete ones."""
         cells = {self.variables[v]: table.cells(v)[rows] for v in given}
         terms = [np.empty((len(rows), 0)), *(one.terms(own, self.curved) for one, own in cells.items())]
         levels = [np.zeros(len(rows)), *(own for one, own in cells.items() if one.nominal)]
@@ -172,7 +191,4 @@ class Contrast:
         strata = np.zeros(len(rows), int)
         for own in levels[1:]:
             strata = pd.factorize(strata * (int(own.max()) + 1) + own)[0]
-        outcome = self.outcome.numbers(y) if self.level is None else self.outcome.has(y, self.level)
-        weights = table.worth(rows)[1]
-        weights = np.ones(len(rows)) if weights is None else weights
-        return standardised_difference(outcome, causes, np.hstack(terms), strata, weights) / step
+        return np.hstack(terms), strata

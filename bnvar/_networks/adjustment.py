@@ -55,6 +55,16 @@ def adjustment_sets(
     return found
 
 
+def without_instruments(cpdag: Graph, x: int, y: int, parents: tuple[int, ...]) -> tuple[int, ...]:
+    """Those parents of x that y meets first in the moral graph of the ancestors, less x. They suffice."""
+    may = cpdag.possible_parents()
+    may[x] = may[:, x] = False
+    may &= np.any([reached(may.T, v, x) for v in (y, *parents)], axis=0)
+    moral = may | may.T | (may.astype(np.float32) @ may.T > 0)
+    met = moral[reached(moral, y, list(parents))].any(axis=0)
+    return tuple(v for v in parents if met[v])
+
+
 class Paths(NamedTuple):
     """The paths from x to y that may be causal."""
 

@@ -28,7 +28,8 @@ class Effect(Report):
     level : object or None
         The effect is on the risk of this level of the outcome, or with None on its mean.
     identified : bool
-        False if a direction is open, or a hidden cause could explain the effect.
+        False if a direction is open, a hidden cause could explain the effect, or the confounders fix the
+        cause.
     estimate : float
         The median over the replicates' graphs. NaN unless it is identified.
     lower, upper : float
@@ -120,10 +121,18 @@ def change(contrast: Contrast) -> tuple[str, str]:
     )
 
 
-def reasons(contrast: Contrast, paths: Paths, hidden_causes: bool, by_experiment: bool) -> tuple[str, ...]:
+def reasons(
+    contrast: Contrast, paths: Paths, hidden_causes: bool, by_experiment: bool, overlapping: bool
+) -> tuple[str, ...]:
     x, y, labels = contrast.cause.label, contrast.outcome.label, contrast.cause.table.columns.labels
     if by_experiment:
         return (f"It is estimated from the rows in which an experiment set {x}, taken to be at random.",)
+    if not overlapping:
+        fixed = f"What must be adjusted for all but fixes {x}, so no like cases differ in it. "
+        return (
+            f"{fixed}Such cases, or an experiment that sets {x} to different values, would settle the "
+            "effect.",
+        )
     assumed = () if hidden_causes else ("This assumes that there are no hidden causes.",)
     if not paths.first:
         return f"No path of likely edges can lead from {x} to {y}.", *assumed

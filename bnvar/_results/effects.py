@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,10 +14,11 @@ from bnvar._data.discounts import information_kept
 from bnvar._data.table import Table
 from bnvar._edges.contents import Contents
 from bnvar._errors import DataError
-from bnvar._graphs import Graph, Graphs
+from bnvar._graphs import Graph
 from bnvar._models.base import Model
 from bnvar._models.contrast import Contrast
-from bnvar._networks.adjustment import Given, Paths, adjustment_sets
+from bnvar._models.imputation import completed
+from bnvar._networks.adjustment import Given, Paths, adjustment_sets, without_instruments
 from bnvar._results.effect import Effect, change, reasons
 from bnvar._results.reported import learner_of
 from bnvar._running.resampling import Nonparametric
@@ -40,18 +42,15 @@ def estimating(
     model, paths = learner_of(contents)._model(table.columns), Paths.of(likely, x, y, hidden_causes)
     in_doubt = bool(paths.undirected or paths.confounded)
     experiment = _experiment(contrast, paths) if in_doubt or hidden_causes else None
-    if experiment is None:
-        usable = ~table.was_set(np.flatnonzero(paths.between))
-        past = np.isin(np.arange(likely.n), contents.knowledge.past)
-        options = _options(cpdags(contents.graphs, stated(contents.knowledge)), likely, x, y, past)
-    else:
-        usable, options = experiment, [[()]]
+    usable = ~table.was_set(np.flatnonzero(paths.between)) if experiment is None else experiment
     if not _suffice(contrast, usable):
         raise DataError(
             f"Too few rows are left for this effect, as experiments set {contrast.outcome.label!r} or a "
             "node on the way to it. Ask for another, or add rows in which those were free."
         )
     table = table if usable.all() else table.take(np.flatnonzero(usable))
+    options = _options(contents, likely, contrast, completed(table, model)) if experiment is None else [[()]]
+    overlapping, options = bool(options), options or [[()]]
     shares: dict[Given, float] = defaultdict(float)
     for sets in options:
         for given in sets:
@@ -79,8 +78,8 @@ def estimating(
     centres, errors = draws[~np.isnan(draws).any(axis=1)].T  # a resample may lack a rare level
     errors = widened(errors, information_kept(table)[[x, y]].prod())
     lower, upper = interval(centres + errors).tolist()
-    identified = experiment is not None or not in_doubt
-    if not identified and (paths.confounded or paths.undirected == paths.first):
+    identified = overlapping and (experiment is not None or not in_doubt)
+    if not identified and (paths.confounded or paths.undirected == paths.first or not overlapping):
         lower, upper = min(lower, 0), max(upper, 0)
     adjustments = _listed(whole, shares, table)
     median = np.quantile(adjustments.estimate, 0.5, weights=adjustments.share, method="inverted_cdf")
@@ -96,18 +95,37 @@ def estimating(
         structure_share=float(centres.var() / (centres.var() + errors.var() or 1)),
         adjustments=adjustments,
         _change=change(contrast),
-        reasons=reasons(contrast, paths, hidden_causes, experiment is not None),
+        reasons=reasons(contrast, paths, hidden_causes, experiment is not None, overlapping),
     )
 
 
-def _options(graphs: Graphs, likely: Graph, x: int, y: int, past: np.ndarray) -> list[list[Given]]:
-    """The sets of each graph that keeps the arrowheads found on the edges of x, if any graph does.
+def _options(contents: Contents, likely: Graph, contrast: Contrast, complete: Table) -> list[list[Given]]:
+    """The sets of each graph that keeps the arrowheads found on the cause's edges, if any graph does. Halves
+    turn such an edge far more often than its arrowhead is wrong, and would overstate the doubt.
 
-    Halves turn such an edge far more often than its arrowhead is wrong, and would overstate the doubt.
+    A set that fixes the cause leaves nothing to compare. It loses its instruments, or else is left out. Where
+    that leaves fewer than half of the graphs, there are none.
     """
-    may = likely.possible_parents()
+    x, y, may = contrast.cause.node, contrast.outcome.node, likely.possible_parents()
+    graphs, past = (
+        cpdags(contents.graphs, stated(contents.knowledge)),
+        np.isin(range(likely.n), contents.knowledge.past),
+    )
     found = [adjustment_sets(one, x, y, may[x].astype(int) - may[:, x], past) for one in graphs]
-    return list(filter(None, found if any(found) else (adjustment_sets(one, x, y) for one in graphs)))
+    found = found if any(found) else [adjustment_sets(one, x, y) for one in graphs]
+
+    @functools.cache
+    def overlaps(given: Given) -> bool:
+        return not given or contrast.overlaps(complete, given)
+
+    def mended(graph: Graph, given: Given) -> Given:
+        return given if given is None or overlaps(given) else without_instruments(graph, x, y, given)
+
+    kept = [
+        list(filter(overlaps, (mended(graph, one) for one in sets)))
+        for graph, sets in zip(graphs, found, strict=True)
+    ]
+    return list(filter(None, kept)) if 2 * sum(map(bool, kept)) >= sum(map(bool, found)) else []
 
 
 def _suffice(contrast: Contrast, rows: np.ndarray) -> bool:

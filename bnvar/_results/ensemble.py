@@ -559,8 +559,8 @@ class Ensemble(Report):
 
         References
         ----------
-        Scutari, M. and Nagarajan, R. (2013). On identifying significant edges in graphical models of molecular
-        networks. Artificial Intelligence in Medicine 57, 207–217.
+        Scutari, M. and Nagarajan, R. (2013). On identifying significant edges in graphical models of
+        molecular networks. Artificial Intelligence in Medicine 57, 207–217.
         """
         graph = self._network(self._least(threshold) if threshold is None else threshold, None).to_networkx()
         if isinstance(threshold, str):

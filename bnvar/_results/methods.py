@@ -64,7 +64,11 @@ def methods(
         *([_HIDDEN] if hiding else []),
         _estimated(ALLOWANCES[contents.source.columns.kind]),
         _retained(int(trusted), findings.threshold, percent(findings.fdr)),
-        *([_SEPARATING.format(count(separated, "edge") if separated else "no edge")] if hiding else []),
+        *(
+            [_SEPARATING.format(count(separated, "probable edge") if separated else "no probable edge")]
+            if hiding
+            else []
+        ),
         *([_marks(findings), *mark_errors(findings, verdicts)] if trusted else []),
         f"A permutation test against {len(noise.null_distribution):,} tables with shuffled columns gave "
         f"{noise.pvalue_text} for the hypothesis that no variable depends on another.",

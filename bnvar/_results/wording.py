@@ -99,8 +99,8 @@ def _stand_ins(contents: Contents, verdicts: Verdicts) -> list[str]:
 
 
 def set_aside(contents: Contents, findings: Findings, verdicts: Verdicts) -> np.ndarray:
-    """The positions of the edges that only a separating set keeps from being trusted."""
-    return np.flatnonzero(verdicts.separated & (contents.moments.p >= findings.threshold))
+    """The positions of the probable edges that are separated."""
+    return np.flatnonzero(verdicts.separated & (contents.moments.p >= min(findings.threshold, 0.8)))
 
 
 def _separated(contents: Contents, findings: Findings, verdicts: Verdicts) -> list[str]:

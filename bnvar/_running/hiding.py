@@ -43,7 +43,8 @@ class HiddenCauses(NamedTuple):
         return loadings * causes[self.behind[nodes]] + np.sqrt(1 - loadings**2) * noise
 
     def joined(self, dag: Graph, passing: np.ndarray | bool) -> Graph:
-        """The DAG's pairs, those with one hidden cause, and the ends of u → w ↔ v where `passing` has w and v.
+        """The DAG's pairs, those with one hidden cause, and the ends of u → w ↔ v where `passing` has w and
+        v.
 
         With the ancestors there, these are the pairs that no other nodes separate. With all, they are those
         that a DAG may have to join.

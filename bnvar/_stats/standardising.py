@@ -45,6 +45,15 @@ def standardised_difference(
     )
 
 
+def share_left(cause: np.ndarray, covariates: np.ndarray, strata: np.ndarray) -> float:
+    """Of the cause's variance, once the covariates and any strata that have rows enough are known."""
+    strata = strata if strata.max() < len(strata) / _ROWS_FOR_A_TERM else 0 * strata
+    both = np.column_stack([cause, covariates])
+    both = both - np.column_stack([np.bincount(strata, one) / np.bincount(strata) for one in both.T])[strata]
+    own, others = both[:, 0], both[:, 1:] / np.abs(both[:, 1:]).max(axis=0).clip(1e-12)
+    return float((own - others @ np.linalg.lstsq(others, own)[0]).var() / cause.var())
+
+
 def _logistic(x: np.ndarray, y: np.ndarray, weights: np.ndarray, ridge: np.ndarray) -> np.ndarray:
     """By Newton's method, with short steps. The ridge keeps it finite where the rows are separated."""
     slopes = np.zeros(x.shape[1])

@@ -25,3 +25,7 @@ def test_marks_are_drawn_and_an_effect_is_asked_for(new_lab):
     expect(effects.locator(".bnvar-circle")).to_have_count(0)
     lab.press("Copy call")
     expect(lab.root.locator(".bnvar-code")).to_contain_text("hidden_causes=False, seed=0).effect('b', 'a')")
+    lab.python('bnvar.assess("study.csv", seed=0).save("study.bnvar")')
+    lab.command("docmanager:open", path="study.bnvar")
+    expect(lab.page.locator(".bnvar-viewer .bnvar-circle")).to_have_count(2)
+    expect(lab.page.locator(".bnvar-viewer .bnvar-legend")).to_contain_text("A → B: A causes B")

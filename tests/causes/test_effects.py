@@ -11,7 +11,7 @@ from scipy import special
 
 import bnvar
 from bnvar._graphs import Graph, Graphs
-from bnvar._networks.adjustment import Paths, adjustment_sets
+from bnvar._networks.adjustment import Paths, adjustment_sets, without_instruments
 from bnvar.learners._equivalence import cpdags
 from bnvar.learners._knowledge import Knowledge
 from bnvar.widgets import Effects
@@ -117,6 +117,30 @@ def test_a_difference_of_risks_is_the_standardised_one():
         assert effect.estimate == pytest.approx(expected, abs=0.005) and effect.lower < 0.1 < effect.upper
     assert "changing x from control to treated on the risk that y is True" in effect.headline
     assert found.effect("x", "y", level=False, resamples=39).estimate == pytest.approx(-effect.estimate)
+
+
+def test_parents_that_fix_the_cause_are_adjusted_for_only_if_they_must_be():
+    found = assess(bnvar.examples.sample("asia", rows=2000, seed=0))
+    effect = found.effect("either", "xray", resamples=99)
+    assert (
+        effect.identified and effect.lower < 0.98 - 0.05 < effect.upper and effect.adjustments.given[0] == ()
+    )
+    a, b, chance = np.random.default_rng(0).random((3, 2000))
+    table = pd.DataFrame({"a": a < 0.4, "b": b < 0.4}).eval("x = a | b")
+    table["y"] = chance < 0.1 + 0.3 * table.a + 0.3 * table.b
+    arcs = [("a", "x"), ("b", "x"), ("x", "y"), ("a", "y"), ("b", "y")]
+    effect = assess(table, required=arcs, hidden_causes=False).effect("x", "y", resamples=39)
+    assert not effect.identified and effect.lower == 0 and "all but fixes x" in effect.reasons[0]
+
+
+def test_a_set_without_its_instruments_still_closes_every_back_door():
+    dropped = 0
+    for dag, graph in random_dags(60, n=7):
+        for x, y in ((u, v) for u in dag for v in nx.descendants(dag, u)):
+            given = without_instruments(graph, x, y, tuple(dag.pred[x]))
+            assert nx.is_d_separator(nx.restricted_view(dag, [], list(dag.out_edges(x))), x, y, set(given))
+            dropped += len(dag.pred[x]) - len(given)
+    assert dropped > 50
 
 
 def test_a_risk_for_each_unit_with_missing_values():
