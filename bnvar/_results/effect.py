@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from bnvar._data.record import share_of_events
 from bnvar._display import Report
 from bnvar._errors import Message, Option, joined
 from bnvar._models.contrast import Contrast
@@ -115,10 +116,11 @@ def change(contrast: Contrast) -> tuple[str, str]:
         done = f"changing {cause.label} from {contrast.values[0]} to {contrast.values[1]}"
     if level is None:
         return done, f"the mean {'normal score ' if outcome.label in scored else ''}of {outcome.label}"
-    return (
-        done,
-        f"the risk that {outcome.label} is {f'at most {level:g}' if outcome.levels is None else level}",
-    )
+    if outcome.levels is not None:
+        return done, f"the risk that {outcome.label} is {level}"
+    if share_of_events(outcome.table.columns.design.record, outcome.label):
+        return done, f"the risk of the event by the time that {outcome.label} is {level:g}"
+    return done, f"the risk that {outcome.label} is at most {level:g}"
 
 
 def reasons(

@@ -160,6 +160,7 @@ def test_a_time_to_an_event_gives_a_risk_by_a_time_that_was_seen():
         bnvar.Dataset(table, survival=("time", "status")), tiers=[["x"], ["time"]], hidden_causes=False
     )
     effect = found.effect("x", "time", (0, 1), resamples=99)
+    assert "risk of the event by the time that time is" in effect.headline
     assert effect.level == pytest.approx(np.median(time[time < 1]), rel=0.05)
     assert effect.estimate == pytest.approx(np.diff(special.ndtr(np.log(effect.level) - [0, 1]))[0], abs=0.03)
 
