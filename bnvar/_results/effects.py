@@ -69,10 +69,8 @@ def estimating(
             whole[given] = float(np.mean([estimate(copy, given) for copy in copies]))
         for b in range(resamples):
             yield Step("Effect", len(whole) + b, total)
-            resample, sets = (
-                Nonparametric().draw(table, table.cases, contents.seed or 0, b),
-                options[b % len(options)],
-            )
+            resample = Nonparametric().draw(table, table.cases, contents.seed or 0, b)
+            sets = options[b % len(options)]
             given = sets[resample.random.integers(len(sets))]
             draws[b] = whole[given], estimate(resample, given) - whole[given]
     centres, errors = draws[~np.isnan(draws).any(axis=1)].T  # a resample may lack a rare level

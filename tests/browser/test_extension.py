@@ -82,7 +82,7 @@ def test_the_viewer_follows_its_file_through_every_kind_of_result(server, asia, 
             checksum = archive.getinfo("0/arcs.npy").CRC.to_bytes(4, "little")
         genes = bnvar.examples.sample("ecoli70", rows=150, seed=0)
         lactose = genes[["lacA", "lacY", "lacZ", "eutG", "asnA", "cspG", "ygcE"]]
-        shows_the_assessment(viewer, bnvar.assess(lactose, seed=0), path)
+        shows_the_assessment(viewer, bnvar.assess(lactose, hidden_causes=False, seed=0), path)
         shows_the_groups(viewer, lactose, path)
 
         path.write_bytes(whole.replace(checksum, bytes(4)))
