@@ -151,7 +151,9 @@ class Contrast:
         within = (wanted >= np.fmin.reduce(cells)) & (wanted <= np.fmax.reduce(cells))
         return bool((np.isin(wanted, cells) if self.cause.nominal else within).all())
 
-    def estimate(self, table: Table, rows: np.ndarray, given: Sequence[int]) -> float:
+    def estimate(
+        self, table: Table, rows: np.ndarray, given: Sequence[int], random: np.random.Generator | None
+    ) -> float:
         """On rows of a table without missing values. NaN if the cause does not vary in them as it must."""
         if not self.varies_in(table, rows):
             return np.nan
@@ -167,7 +169,7 @@ class Contrast:
         outcome = self.outcome.numbers(y) if self.level is None else self.outcome.has(y, self.level)
         weights = table.worth(rows)[1]
         weights = np.ones(len(rows)) if weights is None else weights
-        return standardised_difference(outcome, causes, covariates, strata, weights) / step
+        return standardised_difference(outcome, causes, covariates, strata, weights, random) / step
 
     def overlaps(self, table: Table, given: Sequence[int]) -> bool:
         """Whether like cases differ in the cause, in a table without missing values."""

@@ -56,9 +56,9 @@ def estimating(
         for given in sets:
             shares[given] += 1 / len(sets) / len(options)
 
-    def estimate(resample: Resample, given: Given) -> float:
+    def estimate(resample: Resample, given: Given, random: np.random.Generator | None = None) -> float:
         complete = resample._imputed(model)
-        return 0.0 if given is None else contrast.estimate(complete.table, complete.rows, given)
+        return 0.0 if given is None else contrast.estimate(complete.table, complete.rows, given, random)
 
     whole: dict[Given, float] = {}
     total, draws = len(shares) + resamples, np.empty((resamples, 2))
@@ -72,7 +72,7 @@ def estimating(
             resample = Nonparametric().draw(table, table.cases, contents.seed or 0, b)
             sets = options[b % len(options)]
             given = sets[resample.random.integers(len(sets))]
-            draws[b] = whole[given], estimate(resample, given) - whole[given]
+            draws[b] = whole[given], estimate(resample, given, resample.random) - whole[given]
     centres, errors = draws[~np.isnan(draws).any(axis=1)].T  # a resample may lack a rare level
     errors = widened(errors, information_kept(table)[[x, y]].prod())
     lower, upper = interval(centres + errors).tolist()

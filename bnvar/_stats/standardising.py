@@ -15,11 +15,15 @@ def standardised_difference(
     covariates: np.ndarray,
     strata: np.ndarray,
     weights: np.ndarray,
+    random: np.random.Generator | None = None,
 ) -> float:
     """`causes` are the cause's terms as they were seen, and as they are at the first value and the second.
 
     An outcome of truth values has a logistic regression. If the rows allow it, each of the `strata` has an
     intercept and an effect of its own. Those are shrunk a little, so an empty cell takes the main effects.
+
+    Resamples of a group with no event have none either, and would show no doubt. So with `random`, each of
+    the two values gets a case with the event and one without, weighted as by Jeffreys' prior.
     """
     main = np.hstack([causes[0], covariates])
     centre = np.average(main, axis=0, weights=weights)
@@ -35,11 +39,17 @@ def standardised_difference(
 
     x, binary = design(causes[0]), outcome.dtype == bool
     ridge = np.where(np.arange(x.shape[1]) > main.shape[1], 0.5, 0.01 if binary else 1e-6)
-    if binary:
+    low, high = (design(cause) for cause in causes[1:])
+    if binary and random is not None:
+        cases = np.vstack([x, *(one[random.integers(len(x), size=2)] for one in (low, high))])
+        slopes = _logistic(
+            cases, np.r_[outcome, 0, 1, 0, 1], np.r_[weights, random.gamma(0.5, size=4)], ridge
+        )
+    elif binary:
         slopes = _logistic(x, outcome, weights, ridge)
     else:
         slopes = np.linalg.solve(x.T * weights @ x + np.diag(ridge), x.T @ (weights * (outcome - outcome[0])))
-    low, high = (design(cause) @ slopes for cause in causes[1:])
+    low, high = low @ slopes, high @ slopes
     return float(
         np.average(special.expit(high) - special.expit(low) if binary else high - low, weights=weights)
     )

@@ -143,6 +143,15 @@ def test_a_set_without_its_instruments_still_closes_every_back_door():
     assert dropped > 50
 
 
+def test_a_group_with_no_event_leaves_the_doubt_of_jeffreys_interval():
+    treated = np.arange(5000) < 50
+    table = pd.DataFrame({"x": treated, "y": ~treated & (np.arange(5000) % 2 == 0)}).sample(
+        frac=1, random_state=0
+    )
+    effect = assess(table, tiers=[["x"], ["y"]], hidden_causes=False).effect("x", "y", resamples=1000)
+    assert effect.upper + 0.5 == pytest.approx(special.betaincinv(0.5, 50.5, 0.975), abs=0.012)
+
+
 def test_a_risk_for_each_unit_with_missing_values():
     table, random = study(), np.random.default_rng(1)
     risk = special.expit(table.x - table.z)
