@@ -103,7 +103,7 @@ def assess(
     rate, runner = number("fdr", fdr, least=0.001, most=0.5), Runner(workers, executor)
     total = replicate_count(replicates or REPLICATES)
     knowledge = _given(required=required, forbidden=forbidden, tiers=tiers, max_parents=max_parents)
-    flag("hidden_causes", hidden_causes)
+    hidden_causes = flag("hidden_causes", hidden_causes)
     if curves is not None and not isinstance(curves, bool):
         raise ValueError(f"curves must be True, False or None, not {curves!r}.")
     if curves is not None and learner is not None:
@@ -132,7 +132,7 @@ def assess(
         run = Run(source, settings_for(source, chosen, None, RESAMPLING, file.seed(seed)))
         ensemble = complete(run, total, runner, file, progress)
     seed = seed_or_drawn(ensemble.seed if seed is None else seed)
-    steps = calibrating(ensemble, rate, bool(hidden_causes), seed, runner)
+    steps = calibrating(ensemble, rate, hidden_causes, seed, runner)
     result = finish(steps, progress, lambda: ensemble)
     for note in result.warnings[len(ensemble.warnings) :]:
         warn(note)

@@ -31,8 +31,6 @@ from bnvar._running.surrogate import Surrogate
 from bnvar._stats.calibration import FEWEST_TABLES, FdrEstimate, tables_needed
 from bnvar._stats.marks import calibrated
 from bnvar.learners._base import Learner
-from bnvar.learners._equivalence import cpdags
-from bnvar.learners._marking import stated
 
 FEWEST_ROWS = 20
 FEWEST_CLUSTERS = 6
@@ -81,7 +79,7 @@ def calibrating(
         return (yield from runner.run(job, table, 1, "Marks"))[0]
 
     hiding = hidden_causes and run.learner._given == "parents"  # other graphs have no arrowheads to doubt
-    marked = (yield from marking(contents.graphs)) if hiding else cpdags(contents.graphs, stated(knowledge))
+    marked = (yield from marking(contents.graphs)).marks if hiding else None
 
     best = dag = yield from _finding(finder, table, seed, runner)
     confounded = None
@@ -104,7 +102,7 @@ def calibrating(
     trusted = errors.p >= threshold_of(calibration, noise, fdr)
     claims = zip(errors.support[:, trusted], errors.wrong[:, trusted], strict=True)
     rules = tuple(calibrated(support, wrong, kind) for support, wrong in claims)
-    marks = Marks(hidden_causes, rules, marked.marks if hiding else None)
+    marks = Marks(hidden_causes, rules, marked)
 
     single = single_learner(run.settings._unadapted or run.learner, table.columns, table.cases)
     if (sparser := surrogate_learner(run.learner, table.columns, table.cases)) != finder:

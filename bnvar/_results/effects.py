@@ -15,7 +15,6 @@ from bnvar._data.table import Table
 from bnvar._edges.contents import Contents
 from bnvar._errors import DataError
 from bnvar._graphs import Graph
-from bnvar._models.base import Model
 from bnvar._models.contrast import Contrast
 from bnvar._models.imputation import completed
 from bnvar._networks.adjustment import Given, Paths, adjustment_sets, without_instruments
@@ -63,7 +62,7 @@ def estimating(
     whole: dict[Given, float] = {}
     total, draws = len(shares) + resamples, np.empty((resamples, 2))
     with one_blas_thread:
-        copies = list(_imputations(table, model, len(shares)))
+        copies = list(_imputations(table, len(shares)))
         for given in sorted(shares, key=lambda one: -shares[one]):
             yield Step("Effect", len(whole), total)
             whole[given] = float(np.mean([estimate(copy, given) for copy in copies]))
@@ -105,10 +104,8 @@ def _options(contents: Contents, likely: Graph, contrast: Contrast, complete: Ta
     that leaves fewer than half of the graphs, there are none.
     """
     x, y, may = contrast.cause.node, contrast.outcome.node, likely.possible_parents()
-    graphs, past = (
-        cpdags(contents.graphs, stated(contents.knowledge)),
-        np.isin(range(likely.n), contents.knowledge.past),
-    )
+    graphs = cpdags(contents.graphs, stated(contents.knowledge))
+    past = np.isin(range(likely.n), contents.knowledge.past)
     found = [adjustment_sets(one, x, y, may[x].astype(int) - may[:, x], past) for one in graphs]
     found = found if any(found) else [adjustment_sets(one, x, y) for one in graphs]
 
@@ -139,7 +136,7 @@ def _experiment(contrast: Contrast, paths: Paths) -> np.ndarray | None:
     return max((rows for rows in found if _suffice(contrast, rows)), key=np.sum, default=None)
 
 
-def _imputations(table: Table, model: Model, sets: int) -> Iterator[Resample]:
+def _imputations(table: Table, sets: int) -> Iterator[Resample]:
     """Of the whole table. Among many sets, the chance of one imputation matters little."""
     copies = min(max(_MOST_FITS // sets, 1), _MOST_IMPUTATIONS) if table.has_missing else 1
     return (replace(Resample._of_all_rows(table), random=np.random.default_rng(i)) for i in range(copies))

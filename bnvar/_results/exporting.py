@@ -27,10 +27,9 @@ from bnvar._results.reported import (
     required_table,
     table_at_hand,
 )
+from bnvar._results.weights import weighed_network
 from bnvar._results.wording import legend
-from bnvar._weights.weighting import Weighting
 from bnvar._writing import writable, writing
-from bnvar.learners._resample import Resample
 
 
 def export(
@@ -67,14 +66,15 @@ def export(
     """
     target = writable(path, NETWORK)
     kind, table = format_of(target, format), table_at_hand(self._contents, data)
-    network = self._network(threshold, table)
+    likely = kind == "dagitty" and threshold is None
+    network = self._likely(table) if likely else self._network(threshold, table)
     if kind == "bif":
         discrete = _discrete(table or required_table(self._contents, None))
         written = bif(fitted(self._contents, discrete, as_dag(network)))
     elif kind == "modelstring":
         written = graphs.model_string(as_dag(network).to_networkx(network.pairs.nodes))
     elif kind == "dagitty":
-        written = _for_dagitty(self._likely(table) if threshold is None else network)
+        written = _for_dagitty(network)
     else:
         written = (graphs.dot if kind == "dot" else graphs.graphml)(_with_weights(self, network, table))
     with writing(target, NETWORK) as file:
@@ -125,8 +125,8 @@ def _with_weights(result: Result, network: Consensus, table: Table | None) -> nx
     if network.hidden_causes is not None:
         graph.graph["legend"] = ". ".join(legend(network.marks))
     if table is not None:
-        edges = Weighting(learner_of(result._contents), network.graph(only_clear=True))
-        weights = edges.matrix(edges.weights(Resample._of_all_rows(table)))
+        edges, values = weighed_network(result._contents, network, table)
+        weights = edges.matrix(values)
         for u, v, about in graph.edges(data=True):
             about["weight"] = float(weights[numbers[u], numbers[v]])
     return graph

@@ -14,6 +14,7 @@ from bnvar._edges.contents import Contents
 from bnvar._edges.pairs import Pairs
 from bnvar._errors import DataError
 from bnvar._graphs import SYMBOLS, arrow_of, mirrored
+from bnvar._results.consensus import Consensus
 from bnvar._results.finishing import finish
 from bnvar._results.reported import Result, learner_of, required_table
 from bnvar._results.stability import CentralityStability
@@ -80,7 +81,8 @@ def weights(
     ['source', 'target', 'weight', 'lower', 'upper']
     """
     table = required_table(self._contents, data)
-    edges, weights = weighed(self, threshold, table)
+    network = self._network(threshold, table)
+    edges, weights = weighed_network(self._contents, network, table)
     lower, upper = widest(map(interval, _resampled(self._contents, edges, table, resamples, progress)))
     pairs, (u, v) = self._contents.pairs, edges.ends
     arrow, shapes = arrow_of(edges.graph.marks), edges.shapes(table)
@@ -95,7 +97,7 @@ def weights(
         given=pd.Series(given, dtype=object).to_numpy(),
         curved=shapes.curved,
     )
-    if self._network(threshold, table).hidden_causes is not None:
+    if network.hidden_causes is not None:
         frame["mark"] = SYMBOLS[np.where(arrow >= 0, edges.graph.marks, mirrored(edges.graph.marks))]
     return frame.iloc[np.argsort(-np.abs(weights), kind="stable")].reset_index(drop=True)
 
@@ -188,8 +190,12 @@ def centrality_stability(
 
 
 def weighed(result: Result, threshold: float | None, table: Table) -> tuple[Weighting, np.ndarray]:
+    return weighed_network(result._contents, result._network(threshold, table), table)
+
+
+def weighed_network(contents: Contents, network: Consensus, table: Table) -> tuple[Weighting, np.ndarray]:
     """The network's edges, and their weights on the whole table."""
-    edges = Weighting(learner_of(result._contents), result._network(threshold, table).graph(only_clear=True))
+    edges = Weighting(learner_of(contents), network.graph(only_clear=True))
     return edges, edges.weights(Resample._of_all_rows(table))
 
 

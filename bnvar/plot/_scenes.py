@@ -87,9 +87,8 @@ def _edges_on_show(result: Any, threshold: float | None, replicate: int | None) 
     if isinstance(result, Ensemble):
         return above, arrows(contents(result).direction)
     found = verdicts(result)
-    return edge_kinds.kinds(found) != Kind.UNTRUSTED if threshold is None else above, core.arrow_of(
-        found.marks
-    )
+    shown = edge_kinds.kinds(found) != Kind.UNTRUSTED if threshold is None else above
+    return shown, core.arrow_of(found.marks)
 
 
 def ensemble_of(result: Any) -> Any:
