@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from bnvar._data.coarseness import latent_scales
-from bnvar._data.table import Table, remembered
+from bnvar._data.table import Table, most_missing, remembered
 from bnvar._kernels.criteria.correlations import correlations
 from bnvar._kernels.estimates import em, polychoric
 from bnvar._kernels.estimates.polychoric import MOST_LEVELS, Margins
@@ -31,12 +31,8 @@ def correlations_of(table: Table, rows: np.ndarray, stop: np.ndarray = _NEVER) -
 def suits_em(table: Table, rows: np.ndarray) -> bool:
     """With few rows for its columns, a full matrix fits the cells exactly, and the likelihood has no top."""
     share, columns = min(table.worth(rows)[0] / len(table), 1), table.columns
-    return columns.kind == "continuous" and _fewest_cells(table) * share >= _ROWS_FOR_EM * len(columns)
-
-
-@remembered
-def _fewest_cells(table: Table) -> int:
-    return len(table) - int(np.isnan(table.values).sum(axis=0).max())
+    fewest_cells = len(table) - most_missing(table)
+    return columns.kind == "continuous" and fewest_cells * share >= _ROWS_FOR_EM * len(columns)
 
 
 @remembered
@@ -69,7 +65,8 @@ def _powers(table: Table) -> np.ndarray:
 
 def _pairwise(table: Table, rows: np.ndarray) -> np.ndarray:
     """Each from the rows that have both cells."""
-    cells, n = times_roots(_powers(table).take(rows, axis=0), table.worth(rows)[1]), len(table.columns)
+    drawn = np.flatnonzero(times := np.bincount(rows, table.worth(rows)[1]))
+    cells, n = times_roots(_powers(table).take(drawn, axis=0), times[drawn]), len(table.columns)
     count, sums, squares = np.split(cells.T @ cells[:, :n], 3)
     x, count = cells[:, n : 2 * n], np.maximum(count, 1e-9)
     spread = squares - sums**2 / count

@@ -20,6 +20,7 @@ from bnvar import _limits
 from bnvar._errors import DataError, Notes, Question, advice
 
 _SNIFFED = 100_000  # characters; finding a dialect takes about a second for so many
+_FIRST_LINES = re.compile(r"(?:[^\r\n]*+[\r\n]*+){300}")
 _FIRST_USE = re.compile(r"(?:[^\r\n]{0,10000}[\r\n]*){20}")
 _ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
@@ -117,9 +118,8 @@ def _rows(text: str, dialect: SimpleDialect) -> list[tuple[str, ...]]:
 
 def _telling_lines(text: str) -> str:
     """All that bears on the dialect: the start, and the lines where each quote or escape first occurs."""
-    if len(text) <= _SNIFFED:
-        return text
-    sample = text[: _line_start(text, _SNIFFED) or _SNIFFED]
+    end = len(text) if len(text) <= _SNIFFED else _line_start(text, _SNIFFED) or _SNIFFED
+    sample = _FIRST_LINES.findall(text, 0, end)[0]
     for mark in "\"'\\":
         if mark not in sample and (first := text.find(mark)) >= 0:
             found = _FIRST_USE.match(text, _line_start(text, first))

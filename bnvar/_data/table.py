@@ -222,7 +222,7 @@ class Table:
     @cached_property
     def nearly_complete(self) -> bool:
         """Whether so little is missing that the way in which it is imputed hardly matters."""
-        return not self.has_missing or bool(self.missing().mean(axis=0).max() <= _FEW_MISSING)
+        return not self.has_missing or most_missing(self) <= _FEW_MISSING * len(self)
 
     def missing(self) -> np.ndarray:
         """Row × column."""
@@ -329,6 +329,12 @@ def remembered(function: Callable[..., _T]) -> Callable[..., _T]:
         return found
 
     return recalled
+
+
+@remembered
+def most_missing(table: Table) -> int:
+    """The number of cells that the emptiest column lacks."""
+    return int(table.missing().sum(axis=0).max())
 
 
 def frame_of(columns: Mapping[Hashable, Any], *, copy: bool = True) -> pd.DataFrame:

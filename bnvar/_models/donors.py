@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnvar._data.discounts import design_effects
-from bnvar._data.table import Table, remembered
+from bnvar._data.table import Table, most_missing, remembered
 from bnvar._kernels.criteria import blocks, blockwise
 from bnvar._kernels.searches.climbing import NO_KICKS
 from bnvar._kernels.searches.orders import search_orders
@@ -57,7 +57,7 @@ def completions(table: Table, stop: np.ndarray) -> list[Table]:
     found: list[Table] = []
     incomplete = [i for i in table.columns.canonical if 0 < missing[:, i].sum() < len(table)]
     donors = {i: _donors(table, i, np.flatnonzero(~missing[:, i])) for i in incomplete}
-    first, kept = (1, 2) if table.nearly_complete else (3 + int(12 * missing.mean(axis=0).max()), _KEPT)
+    first, kept = (1, 2) if table.nearly_complete else (3 + 12 * most_missing(table) // len(table), _KEPT)
     for turn in range(first + kept):
         if turn < 2 or turn % 2:  # the network soon changes little
             fits = list(_fits(embedded, table, stop))

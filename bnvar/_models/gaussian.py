@@ -14,7 +14,7 @@ from scipy import special
 from bnvar._kernels.contract import Criterion
 from bnvar._kernels.criteria import gaussian
 from bnvar._kernels.criteria.correlations import centred_products
-from bnvar._kernels.criteria.discounted import Discounted
+from bnvar._kernels.criteria.discounted import undiscounted
 from bnvar._kernels.criteria.methods import AIC, BGE, BIC, DG, FISHER_Z, Method, T
 from bnvar._kernels.criteria.stepwise import regressions
 from bnvar._models.base import Kernel, Model, parameter_cost
@@ -52,8 +52,7 @@ class LinearGaussian(Model):
         complete = sample._imputed()
         values = complete.table.values[complete.rows]
         products = centred_products(values, np.arange(len(values)), complete._weights)
-        plain = criterion.state.inner if isinstance(criterion.state, Discounted) else criterion
-        plain.state.matrix[:] = products + prior / (prior + 1) * np.eye(len(units))
+        undiscounted(criterion).state.matrix[:] = products + prior / (prior + 1) * np.eye(len(units))
         return criterion, np.zeros(len(units))
 
     def _units(self, sample: Sample) -> np.ndarray:

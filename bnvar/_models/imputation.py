@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bnvar._data.discounts import design_effects
-from bnvar._data.table import Columns, Table, remembered
+from bnvar._data.table import Columns, Table, most_missing, remembered
 from bnvar._kernels.estimates.gibbs import Structure, refill
 from bnvar._kernels.searches.climbing import climb
 from bnvar._models.base import Model
@@ -64,7 +64,7 @@ def completed(table: Table, model: Model | None = None) -> Table:
 @remembered
 def _start(table: Table, stop: np.ndarray) -> _Start:
     """Long enough to forget the first imputation, which takes each column alone."""
-    return _after(2 + int(70 * table.missing().mean(axis=0).max()), table, stop)
+    return _after(2 + 70 * most_missing(table) // len(table), table, stop)
 
 
 def _after(rounds: int, table: Table, stop: np.ndarray) -> _Start:

@@ -10,7 +10,7 @@ import numpy as np
 from bnvar._data.table import Columns
 from bnvar._kernels.contract import Criterion
 from bnvar._kernels.criteria import bitsets, cellwise, frequencies, g2, packing, rowwise
-from bnvar._kernels.criteria.discounted import Discounted
+from bnvar._kernels.criteria.discounted import undiscounted
 from bnvar._kernels.criteria.methods import AIC, BDEU, BDS, BIC, G2, G2_ADF, K2, X2, X2_ADF, Method
 from bnvar._models.base import Kernel, Model
 from bnvar._models.sample import Sample
@@ -50,8 +50,7 @@ class Multinomial(Model):
     def _quick_criterion(self, sample: Sample, score: str, prior: float, penalty: float) -> Criterion:
         """That search scores a family anew before it keeps a step."""
         criterion = self.criterion(sample, score, prior, penalty)
-        state = (criterion.state.inner if isinstance(criterion.state, Discounted) else criterion).state
-        if isinstance(state, bitsets.Bitsets):
+        if isinstance(state := undiscounted(criterion).state, bitsets.Bitsets):
             state.rough[0] = sample._size <= _MOST_ROUGH
         return criterion
 

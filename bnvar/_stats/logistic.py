@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy import special
 
 _RIDGE = 0.01
 
@@ -12,28 +11,26 @@ def logistic_regression(regressors: np.ndarray, levels: np.ndarray, weights: np.
     """Regressor × level, in log-odds. The first regressor is the constant, which alone has no ridge."""
     from scipy.optimize import minimize
 
-    shape, shares = (
-        (regressors.shape[1], levels.max() + 1),
-        np.ones(len(levels)) if weights is None else weights,
-    )
-    ridge = np.where(np.arange(shape[0]) > 0, _RIDGE, 0)[:, None] / shares.sum()
-    weighted = regressors.T * shares / shares.sum()
-    observed = weighted @ (levels[:, None] == np.arange(shape[1]))
-    chances = np.empty((len(levels), shape[1]))  # at the last point tried
+    shape = levels.max() + 1, regressors.shape[1]  # with the levels first, sums over them are quick
+    shares = np.ones(len(levels)) if weights is None else weights
+    ridge = np.where(np.arange(shape[1]) > 0, _RIDGE, 0) / shares.sum()
+    weighted = regressors * (shares / shares.sum())[:, None]
+    observed = (levels == np.arange(shape[0])[:, None]) @ weighted
+    chances = np.empty((shape[0], len(levels)))  # at the last point tried
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         found = flat.reshape(shape)
-        odds = regressors @ found
-        totals = special.logsumexp(odds, axis=1)
-        np.exp(odds - totals[:, None], out=chances)
-        value = weighted[0] @ totals + ((ridge * found / 2 - observed) * found).sum()
-        return value, (weighted @ chances - observed + ridge * found).ravel()
+        odds = found @ regressors.T
+        top = odds.max(axis=0)
+        totals = np.exp(odds - top, out=chances).sum(axis=0)
+        np.divide(chances, totals, out=chances)
+        value = (top + np.log(totals)) @ weighted[:, 0] + ((ridge * found / 2 - observed) * found).sum()
+        return value, (chances @ weighted - observed + ridge * found).ravel()
 
     def curvature(_: np.ndarray, flat: np.ndarray) -> np.ndarray:
-        moved = chances * (regressors @ flat.reshape(shape))
-        moved -= chances * moved.sum(axis=1, keepdims=True)
-        return (weighted @ moved + ridge * flat.reshape(shape)).ravel()
+        moved = chances * (flat.reshape(shape) @ regressors.T)
+        moved -= chances * moved.sum(axis=0)
+        return (moved @ weighted + ridge * flat.reshape(shape)).ravel()
 
-    return minimize(loss, np.zeros(np.prod(shape)), method="Newton-CG", jac=True, hessp=curvature).x.reshape(
-        shape
-    )
+    best = minimize(loss, np.zeros(np.prod(shape)), method="Newton-CG", jac=True, hessp=curvature)
+    return best.x.reshape(shape).T.copy()

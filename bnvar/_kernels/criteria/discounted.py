@@ -33,6 +33,10 @@ def state_for(inner: Criterion, method: Method, effects: np.ndarray) -> Discount
     return Discounted(inner, method, (effects - 1) * np.outer(cost * free, free))
 
 
+def undiscounted(criterion: Criterion) -> Criterion:
+    return criterion.state.inner if isinstance(criterion.state, Discounted) else criterion
+
+
 @kernel
 def scan(
     s: Discounted, x: int, given: np.ndarray, n_given: int, candidates: np.ndarray, n: int, out: np.ndarray
