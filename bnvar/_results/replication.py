@@ -14,6 +14,8 @@ from bnvar._display import Report
 from bnvar._stats.moments import Moments
 
 _AGREEMENT = 0.9  # the share of its edges that a network keeps in a repeat, where there are rows enough
+# The logarithm of a point errs by up to one of the first two, plus the last over the root of its distance.
+_OF_PARTS, _OF_THE_WHOLE, _OF_FEW = 0.1, 0.25, 0.5
 _FURTHEST = 4  # no trend is followed past so many times the table's rows
 
 
@@ -80,31 +82,63 @@ class ReplicationCurve(Report):
         )
 
     @property
+    def found_again_range(self) -> tuple[float, float]:
+        """Where the share of edges that a repeat finds again lies, for over 9 tables in 10."""
+        return float(max(1 - self._lost(1)[-1], 0)), float(1 - self._lost(-1)[-1])
+
+    @property
     def rows_needed(self) -> int | None:
         """About how many rows let a repeat find 9 in 10 edges again. None if that is not within sight.
 
         Past the table's size it follows the trend, and tends to be too few.
         """
+        return self._enough(self._lost(0))
+
+    @property
+    def rows_range(self) -> tuple[int | None, int | None]:
+        """`rows_needed` at the two ends of `found_again_range`."""
+        return self._enough(self._lost(-1)), self._enough(self._lost(1))
+
+    def _lost(self, side: int) -> np.ndarray:
+        """The share of edges that a repeat loses at each size: the estimate, or an end of its range."""
         curve = self.curve
-        lost, rows = (1 - curve.found_again.fillna(0)).to_numpy(), curve.rows.to_numpy()
-        if lost[-1] <= 1 - _AGREEMENT:
-            return int(rows[np.flatnonzero(np.append(True, lost > 1 - _AGREEMENT))[-1]])
-        slope = np.polyfit(np.log(rows[-3:]), np.log(np.maximum(lost[-3:], 1e-3)), 1)[0]
-        growth = math.log((1 - _AGREEMENT) / lost[-1]) / slope if slope < 0 else math.inf
-        return int(float(f"{rows[-1] * math.exp(growth):.2g}")) if growth <= math.log(_FURTHEST) else None
+        few = _OF_FEW / np.sqrt(curve.mean_hamming.to_numpy().clip(0.25))
+        error = np.where(curve.unbiased, _OF_PARTS, _OF_THE_WHOLE) + few
+        estimate = (1 - curve.found_again.fillna(0).to_numpy()).clip(1e-3)
+        lost = estimate * np.exp(side * error)
+        if side > 0:  # twice the rows seldom do worse
+            lost[-1] = max(min(lost[-2:]), estimate[-1])
+        return lost
+
+    def _enough(self, lost: np.ndarray) -> int | None:
+        """Where the curve falls to a tenth for good, on the logarithms of both."""
+        x, y = np.log([point.rows for point in self._points]), np.log(lost / (1 - _AGREEMENT))
+        if not (above := np.flatnonzero(y > 1e-9)).size:
+            return self._points[0].rows
+        i = above[-1]
+        slope = np.polyfit(x[-3:], y[-3:], 1)[0] if i + 1 == len(x) else (y[i + 1] - y[i]) / (x[i + 1] - x[i])
+        reached = x[i] - y[i] / slope if slope < -1e-9 else math.inf
+        return int(float(f"{math.exp(reached):.2g}")) if reached <= x[-1] + math.log(_FURTHEST) else None
 
     @property
     def conclusion(self) -> str:
-        """Whether there is enough data, in one sentence."""
-        rows, again, needed = self._points[-1].rows, self.curve.found_again.iloc[-1], self.rows_needed
+        """Whether there is enough data, with a range."""
+        rows, (worst, best), (fewest, most) = self._points[-1].rows, self.found_again_range, self.rows_range
         if self.mean_edges < 0.5:
             return f"With {rows:,} rows the learner seldom finds an edge, so there is no network to repeat."
-        now = f"With these {rows:,} rows a repeat would find about {again:.0%} of the edges again"
-        if needed is None:
-            return f"{now}; at the pace so far, 90% would take more than {_FURTHEST * rows:,} rows."
-        if needed > rows:
-            return f"{now}; at the pace so far, 90% would take at least {needed:,} rows."
-        return f"{now}, and {'they' if needed == rows else f'{needed:,} rows'} are enough for 90%."
+        share = f"{worst:.0%}" if round(worst, 2) == round(best, 2) else f"{worst:.0%} to {best:.0%}"
+        now = f"With these {rows:,} rows a repeat would find about {share} of the edges again."
+        verdict = (
+            "They are" if worst >= _AGREEMENT else "They may be" if best >= _AGREEMENT else "They are not"
+        )
+        beyond = f"more than {_FURTHEST * rows:,}"
+        if fewest is None:
+            needed = beyond
+        elif fewest == most:
+            needed = f"at most {most:,}"
+        else:
+            needed = f"from {fewest:,} to {beyond if most is None else format(most, ',')}"
+        return f"{now} {verdict} enough for 90%, which at the pace so far takes {needed} rows."
 
     def _to_json(self) -> dict[str, Any]:
         return {"learner": self.learner, "curve": [point._asdict() for point in self._points]}

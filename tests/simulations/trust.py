@@ -177,6 +177,7 @@ def spread(seeds=10):
         "The bootstrap's, to it",
         "Found again: said",
         "True",
+        "In `found_again_range`",
         "`rows_needed`",
         "Found again there",
     )
@@ -208,9 +209,20 @@ def spread(seeds=10):
             *(f"{r:.2f}" for r in ratios),
             f"{said:.0%}",
             f"{again:.0%}",
+            sum(one.found_again_range[0] <= again <= one.found_again_range[1] for one in foreseen),
             needed or "–",
             there,
         )
+
+
+def ranges(seeds=10):
+    """On networks that the width of the range was not chosen on."""
+    header("Network", "Rows", "Found again", f"Of {seeds} tables, in `found_again_range`")
+    learner = bnvar.learners.OrderSearch(restarts=1)
+    for name, rows in (case for case in CHOSEN_ON + OTHERS if case[0] in _SLOW):
+        again = _truly(name, rows, learner)[1]
+        ends = [_replication(drawn(name, rows, seed)[0], learner).found_again_range for seed in range(seeds)]
+        row(name, rows, f"{again:.0%}", sum(low <= again <= high for low, high in ends))
 
 
 def _replication(frame, learner):
@@ -221,7 +233,7 @@ def _replication(frame, learner):
     return finish(repeating(surrogate, learner, 0, Runner()), False)
 
 
-SECTIONS = {f.__name__: f for f in (networks, other_learners, curves, departures, noise, spread)}
+SECTIONS = {f.__name__: f for f in (networks, other_learners, curves, departures, noise, spread, ranges)}
 
 
 def main(names=SECTIONS):

@@ -1,6 +1,7 @@
 """The arithmetic of an assessment, against its plain definitions."""
 
 import itertools
+import re
 
 import networkx as nx
 import numpy as np
@@ -73,16 +74,29 @@ def test_distances_within_and_between_pairs():
 @pytest.mark.parametrize(
     "distances, needed, words",
     [
-        ([16, 8, 4], 800, "80% of the edges again; at the pace so far, 90% would take at least 800 rows"),
-        ([4, 1.8, 1], 200, "200 rows are enough"),
-        ([8, 8, 8], None, "more than 1,600 rows"),
+        # A fifth is lost, give or take the factor exp(0.25 + 0.5 / √4) = 1.65.
+        ([16, 8, 4], 800, r"67% to 88% of the edges again. They are not enough .* from \d{3} to "),
+        ([8, 4, 2], 400, "They may be enough"),
+        ([4, 1.6, 0.5], 170, "They are enough"),
+        ([0, 0, 0], 100, "about 100% of the edges .* at most 100 rows"),
+        ([8, 8, 8], None, "takes more than 1,600 rows"),
     ],
 )
 def test_enough_data_is_answered_in_rows(distances, needed, words):
     found = ReplicationCurve(
         "hc", tuple(Point(rows, d, 10) for rows, d in zip([100, 200, 400], distances, strict=True))
     )
-    assert found.rows_needed == needed and words in found.conclusion
+    assert found.rows_needed == needed and re.search(words, found.conclusion)
+
+
+def test_the_ranges_of_rows_of_eight_seeds_overlap():
+    table = bnvar.examples.sample("asia", rows=400, seed=0)
+    found = [bnvar.assess(table, seed=seed, replicates=20).replication for seed in range(8)]
+    fewest, most = np.array([one.rows_range for one in found], float).T
+    assert np.nanmax(fewest) <= np.nan_to_num(most, nan=np.inf).min()
+    assert (
+        len({re.search("They .*? enough", one.conclusion)[0] for one in found} - {"They may be enough"}) < 2
+    )
 
 
 def test_stand_ins_exclude_each_other_and_meet_at_a_node():
