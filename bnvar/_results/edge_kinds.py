@@ -19,10 +19,12 @@ def kinds(verdicts: Verdicts) -> np.ndarray:
     return kind
 
 
-def legend(drawn: np.ndarray) -> dict[Kind, str]:
+def legend(drawn: np.ndarray, verdict: str = "") -> dict[Kind, str]:
     """For edges of these kinds."""
     counts = {kind: np.count_nonzero(drawn == kind) for kind in LABELS}
-    return {kind: f"{LABELS[kind]} ({n:,})" for kind, n in counts.items() if n or kind == Kind.PROBABLE}
+    return {
+        kind: f"{LABELS[kind]}{verdict} ({n:,})" for kind, n in counts.items() if n or kind == Kind.PROBABLE
+    }
 
 
 def false_share_text(findings: Findings, threshold: float) -> str:

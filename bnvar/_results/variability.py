@@ -113,8 +113,8 @@ def headline(m: int, mean_hamming: float, mean_edges: float, mean_reversed: floa
         return f"All {m:,} networks have the same {count(round(mean_edges), 'edge')}."
     each, shared, differing = map(_edges, (mean_edges, mean_edges - mean_hamming / 2, mean_hamming))
     return (
-        f"On average, the networks of two resamples have {each} edges each and share {shared}, so they "
-        f"differ in {differing}."
+        f"Two networks differ in {differing} edges: on average, those of two resamples have {each} each and "
+        f"share {shared}."
     )
 
 

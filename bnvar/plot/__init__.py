@@ -9,16 +9,14 @@ panel.
 'Edge probabilities in 50 replicates'
 """
 
+from bnvar.plot._covariances import bounds, matrix, spectrum
 from bnvar.plot._figures import (
-    bounds,
     calibration,
     comparison,
     convergence,
     difference,
-    matrix,
     network,
     replication,
-    spectrum,
     test,
 )
 from bnvar.plot._paper import case_dropping, centrality, difference_tests, groups, weighted_network, weights

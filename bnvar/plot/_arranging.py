@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
@@ -36,6 +37,16 @@ def at_positions(where: Placed, positions: Any) -> Placed:
     points, sizes = points * (1, -1), where.layout.sizes
     scale = np.hypot(*np.ptp(where.layout.centres, axis=0)) / (np.hypot(*np.ptp(points, axis=0)) or 1)
     return _moved(where, points * np.clip(_least_scale(points, sizes + 4), scale, 3 * scale))
+
+
+def as_before(where: Placed, centres: Mapping[Hashable, Any]) -> Placed:
+    """Each node at the centre that it had, and those that had none in rows beneath."""
+    known = np.array(list(centres.values()))
+    (left, _), (right, bottom) = known.min(axis=0), known.max(axis=0)
+    step = where.layout.sizes.max(axis=0) + 2 * _APART
+    across = int((right - left) // step[0]) + 1
+    free = ((left, bottom) + step * (i % across, 1 + i // across) for i in itertools.count())
+    return _moved(where, np.array([centres[v] if v in centres else next(free) for v in where.nodes], float))
 
 
 def spread(where: Placed, size: tuple[float, float]) -> Placed:
@@ -102,11 +113,14 @@ def without_isolated(scene: Scene, like: Scene | None = None) -> Scene:
     return placed_anew(renumbered, Placed([scene.placed.nodes[i] for i in kept], fewer))
 
 
+def as_communities(numbers: Mapping[Hashable, int]) -> dict[Hashable, str]:
+    """A node on its own has no colour, nor has a community past the last."""
+    sizes, by_number = Counter(numbers.values()), sorted(numbers.items(), key=lambda item: item[1])
+    return {v: f"Community {c}" for v, c in by_number if sizes[c] > 1 and c <= len(SERIES)}
+
+
 def as_groups(groups: Any, nodes: Sequence[Hashable]) -> dict[Hashable, str]:
-    if isinstance(groups, Communities):  # a node on its own has no colour, nor has a community past the last
-        sizes = Counter(groups.values())
-        by_number = sorted(groups.items(), key=lambda item: item[1])
-        groups = {v: f"Community {c}" for v, c in by_number if sizes[c] > 1 and c <= len(SERIES)}
+    groups = as_communities(groups) if isinstance(groups, Communities) else groups
     found = grouping("node_groups", groups, nodes)
     if len(set(found.values())) > len(SERIES):
         raise ValueError(f"There are colours for {len(SERIES)} groups of nodes. Merge or leave out some.")

@@ -6,6 +6,7 @@ No global setting is read or changed, and no text is math.
 from __future__ import annotations
 
 import io
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -17,6 +18,7 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 
 from bnvar.plot._chart import Chart, tick_format, ticks
+from bnvar.plot._fitting import Fitting
 from bnvar.plot._palette import COLOURS, DIVERGING
 from bnvar.plot._sigma import ARCS, Block
 
@@ -30,7 +32,7 @@ class Picture(Figure):
     """A figure that shows in a notebook without pyplot, and is freed like any object."""
 
     def __init__(self, figsize: tuple[float, float] | None = None, **options: Any) -> None:
-        super().__init__(figsize, **{"layout": "constrained", "facecolor": "white", **options})
+        super().__init__(figsize, **{"layout": Fitting(), "facecolor": "white", **options})
 
     def encoded(self, kind: str, dpi: int = 200) -> bytes:
         buffer, metadata = io.BytesIO(), {"Date": None} if kind == "svg" else {"Software": None}
@@ -143,8 +145,10 @@ def draw_matrix(ax: Axes, block: Block, scale: str) -> None:
     image = ax.imshow(values, colours, Normalize(low, high), interpolation="none", aspect="auto")
     size, named = min(8, 230 / k), k <= 50
     marks = np.arange(k) if named else ticks(1, k, whole=True).astype(int) - 1
-    fitted = textwrap.fill if k <= 12 else shortened  # only tall rows have room for two lines
-    names = [f"{fitted(block.names[i], 48)}  {i + 1}" if named else str(i + 1) for i in marks]
+    names = [f"{block.names[i]}  {i + 1}" if named else str(i + 1) for i in marks]
+    if named and max(map(len, names)) > 48:
+        size = min(size, 7)  # only tall rows have room for two lines
+        names = [edge_lines(name) if k <= 15 else shortened(name, 72) for name in names]
     ax.set_yticks(marks, names, fontsize=size if named else 8, **TEXT)
     marks = marks[:: 1 + k // 25] if named else marks
     ax.set_xticks(marks, [str(i + 1) for i in marks], fontsize=7, **TEXT)
@@ -156,3 +160,9 @@ def draw_matrix(ax: Axes, block: Block, scale: str) -> None:
 
 def shortened(name: str, most: int) -> str:
     return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+
+
+def edge_lines(name: str) -> str:
+    """With each end on a line of its own, and the mark between them on the first."""
+    broken = re.sub(r"( (?:[–→↔]|○→|○–○)) ", "\\1\n", name, count=1)
+    return "\n".join(shortened(end, 44) for end in broken.split("\n"))

@@ -12,10 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bnvar import Assessment, Comparison, Ensemble, GroupComparison
-from bnvar._checks import choice, number, whole
+from bnvar._checks import number, whole
 from bnvar._display import count
-from bnvar._interface import EntropyTest, contents
-from bnvar.plot import _drawing, _result_charts, _scenes, _sigma
+from bnvar._interface import EntropyTest
+from bnvar.plot import _drawing, _result_charts, _scenes
 from bnvar.plot._arranging import arranged
 from bnvar.plot._captions import caption
 from bnvar.plot._chart import Chart
@@ -145,90 +145,6 @@ def network(
     panel = partial(draw_network, scene=scene, heading=heading if size_cm is None else "")
     size = inches(size_cm, ax, partial(room, scene))
     return compose([panel], ax, size, of=ensemble if size_cm is None else None)
-
-
-def matrix(
-    ensemble: Ensemble | Assessment,
-    *,
-    scale: str = "covariance",
-    order: str = "cluster",
-    most: int = 30,
-    directed: bool = False,
-    ax: Any = None,
-) -> Figure:
-    """Σ of the most variable edges.
-
-    Parameters
-    ----------
-    ensemble : Ensemble or Assessment
-        The result of `bnvar.bootstrap` or `bnvar.assess`.
-    scale : {"covariance", "correlation", "share"}
-        What the colour shows. "share" is the part of the Cauchy–Schwarz bound that a covariance uses.
-    order : {"cluster", "variance", "name"}
-        The order of the rows.
-    most : int
-        How many edges to show.
-    directed : bool
-        Of the arcs, as in `Ensemble.covariance`.
-    ax : Axes, optional
-        Where to draw. By default a new figure, which also says how the result was made.
-
-    Returns
-    -------
-    matplotlib.figure.Figure
-    """
-    block = _sigma.block(given(ensemble, Ensemble), whole("most", most, most=5_000), order, (), directed)
-    panel = partial(_drawing.draw_matrix, block=block, scale=choice("scale", scale, _sigma.SCALES))
-    return compose([panel], ax, (7, 5), of=ensemble)
-
-
-def bounds(ensemble: Ensemble | Assessment, *, pair: Any = None, ax: Any = None) -> Figure:
-    """All pairs of edges in the Cauchy–Schwarz region, and the ellipse of `pair` or the strongest.
-
-    Parameters
-    ----------
-    ensemble : Ensemble or Assessment
-        The result of `bnvar.bootstrap` or `bnvar.assess`.
-    pair : two edges, optional
-        As in ``[("a", "b"), ("b", "c")]``.
-    ax : Axes or list of Axes, optional
-        One for each panel; a single one gets the first. By default a new figure.
-
-    Returns
-    -------
-    matplotlib.figure.Figure
-    """
-    ensemble = given(ensemble, Ensemble)
-    points = _sigma.cloud(ensemble)
-    edges = points.strongest if pair is None else contents(ensemble).pairs.parse("pair", pair).edges()
-    if pair is not None and len(edges) != 2:
-        raise ValueError(f"pair must be two different edges, not {pair!r}.")
-    return compose(charted(*_sigma.pair_charts(ensemble, points, edges, named=True)), ax, of=ensemble)
-
-
-def spectrum_panels(ensemble: Ensemble, replicate: int | None = None) -> list[Panel]:
-    charts = _result_charts.eigenvalue_chart(ensemble), _result_charts.score_chart(ensemble, replicate)
-    return [
-        *charted(*charts),
-        partial(_drawing.draw_loadings, loadings=_result_charts.leading_loadings(ensemble)),
-    ]
-
-
-def spectrum(ensemble: Ensemble | Assessment, *, ax: Any = None) -> Figure:
-    """The eigenvalues of Σ, the replicates on the first two components, and the leading loadings.
-
-    Parameters
-    ----------
-    ensemble : Ensemble or Assessment
-        The result of `bnvar.bootstrap` or `bnvar.assess`.
-    ax : Axes or list of Axes, optional
-        One for each panel; a single one gets the first. By default a new figure.
-
-    Returns
-    -------
-    matplotlib.figure.Figure
-    """
-    return compose(spectrum_panels(given(ensemble, Ensemble)), ax, of=ensemble)
 
 
 def test(result: EntropyTest | Ensemble | Assessment, *, ax: Any = None) -> Figure:

@@ -12,22 +12,27 @@ from matplotlib.colors import ListedColormap
 from matplotlib.ticker import MaxNLocator
 
 from bnvar._interface import GLYPHS, SYMBOLS, Grid, wording
-from bnvar.plot._drawing import TEXT, frame, shortened
+from bnvar.plot._drawing import TEXT, edge_lines, frame, shortened
 from bnvar.plot._palette import COLOURS
 
 _LONGEST = 44  # characters in a row's name
 
 
+def edge_names(weights: pd.DataFrame, inches: float) -> list[str]:
+    """On two lines, where one would take over half of a figure so wide."""
+    marks = weights["mark"] if "mark" in weights else np.where(weights.directed, "-->", "---")
+    ends = zip(weights.source, marks, weights.target, strict=True)
+    names = [f"{u} {GLYPHS[mark or '---']} {v}" for u, mark, v in ends]
+    return names if max(map(len, names), default=0) <= 8.5 * inches else list(map(edge_lines, names))
+
+
 def draw_weights(ax: Axes, weights: pd.DataFrame, left_out: int, shrunk: bool) -> None:
     rows = weights.sort_values("weight", ascending=False, kind="stable")
-    marks = rows["mark"] if "mark" in rows else np.where(rows.directed, "-->", "---")
-    names = [
-        f"{u} {GLYPHS[mark or '---']} {v}" for u, mark, v in zip(rows.source, marks, rows.target, strict=True)
-    ]
+    names = edge_names(rows, ax.figure.bbox.width / ax.figure.dpi)
     colours = np.where(rows.signed, np.where(rows.weight < 0, "contrast", "accent"), "muted")
     lines = ["Weight and 95% confidence interval"]
     if "mark" in rows:
-        lines += wording.legend(np.flatnonzero(np.isin(SYMBOLS, marks)))
+        lines += wording.legend(np.flatnonzero(np.isin(SYMBOLS, rows["mark"])))
     if not rows.signed.all():
         lines.append("Grey: a strength without a sign")
     if shrunk:
@@ -42,7 +47,7 @@ def draw_weights(ax: Axes, weights: pd.DataFrame, left_out: int, shrunk: bool) -
 
 def draw_centrality(ax: Axes, centrality: pd.DataFrame, index: str, named: bool) -> None:
     values = centrality[[index, f"{index}_lower", f"{index}_upper"]].to_numpy()
-    names = [str(node) if named else "" for node in centrality.index]
+    names = [shortened(str(node), _LONGEST) if named else "" for node in centrality.index]
     _draw_rows(ax, names, values, ["accent"] * len(names), index.replace("_", " ").capitalize())
 
 
@@ -52,14 +57,15 @@ def _draw_rows(ax: Axes, names: Sequence[str], values: np.ndarray, colours: list
     ax.axvline(0, color=COLOURS["muted"], linewidth=0.6)
     ax.hlines(rows, values[:, 1], values[:, 2], painted, linewidth=1.6, alpha=0.55)
     ax.scatter(values[:, 0], rows, 11, painted, linewidths=0, zorder=3)
-    short = [shortened(name, _LONGEST) for name in names]
     ax.set_ylim(max(len(rows), 1) - 0.3, -0.7)
     ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     ax.set_xlabel(label, fontsize=9, **TEXT)
     ax.grid(color=COLOURS["rule"], linewidth=0.5)
     frame(ax)
     room = 72 * ax.get_position().height * ax.figure.bbox.height / ax.figure.dpi / max(len(rows), 1)
-    ax.set_yticks(rows, short, fontsize=min(8, 0.95 * room), **TEXT)
+    ax.set_yticks(
+        rows, names, fontsize=min(7, 0.48 * room) if "\n" in "".join(names) else min(8, 0.95 * room), **TEXT
+    )
     ax.tick_params(axis="y", length=0)
 
 

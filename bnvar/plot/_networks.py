@@ -88,7 +88,8 @@ def draw_key(ax: Axes, scenes: Sequence[Scene]) -> None:
     ax.set_axis_off()
     _legend(ax, _keys(scenes), loc="upper left", bbox_to_anchor=(0.1, 0.95), ncols=1)
     lines = dict.fromkeys(line for scene in scenes for line in (scene.note, scene.key) if line)
-    words = "\n".join(textwrap.fill(line, 46) for line in lines)
+    points = 72 * ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
+    words = "\n".join(textwrap.fill(line, int(np.clip(points / 4, 15, 46))) for line in lines)
     ax.annotate(words, (0.03, 0), xycoords=ax.get_legend() or ax, va="top", fontsize=8, **MUTED)
 
 

@@ -109,7 +109,12 @@ def weights(
         left_out=len(every) - len(shown),
         shrunk=is_shrunk(result),
     )
-    return compose([panel], ax, inches(size_cm, ax, lambda width: (width or 5, _height(len(shown)))))
+
+    def best(width: float | None) -> Size:
+        lines = max((name.count("\n") for name in _intervals.edge_names(shown, width or 5)), default=0)
+        return width or 5, _height(len(shown)) + 0.7 * _ROW * lines * len(shown) + 0.4 * ("mark" in shown)
+
+    return compose([panel], ax, inches(size_cm, ax, best))
 
 
 def centrality(

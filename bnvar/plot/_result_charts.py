@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -29,8 +30,8 @@ _MOST_DOTS = 1_000
 _AXIS_CHARACTERS = 36
 
 
-def eigenvalue_chart(ensemble: Ensemble) -> Chart:
-    every = contents(ensemble).moments.eigenvalues
+def eigenvalue_chart(every: np.ndarray) -> Chart:
+    """Of those that are not 0, the largest first."""
     values = every[:_MOST_BARS]
     n = max(len(values), 2)
     layers = [bars(np.arange(len(values) + 1) + 0.5, values, label="Eigenvalue of Σ")]
@@ -57,14 +58,20 @@ def score_chart(ensemble: Ensemble, replicate: int | None = None) -> Chart:
     return Chart("Replicates on two components", x_label, y_label, x_range, y_range, layers)
 
 
-def leading_loadings(ensemble: Ensemble, most: int = 5) -> dict[str, list[tuple[str, float]]]:
-    """The edges that weigh most in each of the first two components."""
+def leading_loadings(ensemble: Ensemble) -> dict[str, list[tuple[str, float]]]:
+    run = contents(ensemble)
+    return leading(run.moments.loadings(2), lambda top: map(edge_name, run.pairs.edges(top)))
+
+
+def leading(
+    vectors: np.ndarray, names: Callable[[np.ndarray], Iterable[str]]
+) -> dict[str, list[tuple[str, float]]]:
+    """The five edges that weigh most in each of these components."""
     found = {}
-    for i, vector in enumerate(contents(ensemble).moments.loadings(2).T):
-        top = np.argsort(-np.abs(vector), kind="stable")[:most]
+    for i, vector in enumerate(vectors.T):
+        top = np.argsort(-np.abs(vector), kind="stable")[:5]
         top = top[np.abs(vector[top]) >= 0.005]
-        names = map(edge_name, contents(ensemble).pairs.edges(top))
-        found[f"PC{i + 1}"] = list(zip(names, vector[top], strict=True))
+        found[f"PC{i + 1}"] = list(zip(names(top), vector[top], strict=True))
     return found
 
 
@@ -76,7 +83,7 @@ def null_chart(test: EntropyTest) -> Chart:
     else:
         edges = np.linspace(null.ppf(0.0005), null.ppf(0.9995), 200)
         heights = np.minimum(null.pdf(edges), 5 / np.ptp(edges))
-        layers, y_label = [band(edges, 0, heights, label="The law under H0", opacity=0.6)], "Density"
+        layers, y_label = [band(edges, 0, heights, label="The law for fair coins", opacity=0.6)], "Density"
     top, low, high = 1.18 * heights.max(), edges[0], edges[-1]
     at = float(np.clip(value, low - 0.8 * (high - low), high + 0.8 * (high - low)))
     left = at < (low + high) / 2
@@ -85,7 +92,11 @@ def null_chart(test: EntropyTest) -> Chart:
         layers.append(note(at, 0.95 * top, figure(value), "contrast"))
     else:
         at = low - 0.4 * (high - low) if left else high + 0.4 * (high - low)
-        words = f"Observed {figure(value)}, off the scale"
+        words = (
+            f"Observed {figure(value)}, off the scale"
+            if np.isfinite(value)
+            else "Observed: off any scale, as det Σ = 0"
+        )
         words, align = (f"← {words}", "start") if left else (f"{words} →", "end")
         layers.append(note(at, 0.93 * top, words, "contrast", align))
     title = f"{METHODS[test.method]} test of the {MEASURES[test.measure][0].lower()}".replace("frob", "Frob")
@@ -208,20 +219,28 @@ def replication_charts(found: Assessment) -> list[Chart]:
     curve = found.replication.curve
     rows = curve.rows.to_numpy(float)
 
-    def against_rows(title: str, y_label: str, y: np.ndarray, guide: Layer) -> Chart:
+    def against_rows(title: str, y_label: str, y: np.ndarray, guide: Layer, *more: Layer) -> Chart:
         layers = [
             Layer("line", rows[:-1], y[:-1], label="Disjoint parts"),
             Layer("dashes", rows[-2:], y[-2:], label="Estimate for the whole"),
             Layer("dots", rows, y, size=1.2),
             guide,
+            *more,
         ]
-        x_range, y_range = (rows[0] / 1.15, rows[-1] * 1.15), around(y, guide.y, floor=0)
+        x_range, y_range = (
+            (rows[0] / 1.15, rows[-1] * 1.15),
+            around(y, *(one.y for one in (guide, *more)), floor=0),
+        )
         return Chart(title, "Rows (log scale)", y_label, x_range, y_range, layers, [*rows], log_x=True)
 
     aim = Layer("dashes", rows[[0, -1]], [90, 90], "muted", "90%", size=0.6)
     size = Layer("line", rows, curve.mean_edges, "muted", "Edges in one network", size=0.6)
+    ends = 100 * np.array(found.replication.found_again_range) * (found.replication.mean_edges >= 0.5)
+    reach = Layer("line", rows[[-1, -1]], ends, label="Range of the estimate", size=2.5, opacity=0.4)
     return [
-        against_rows("Edges that a repeat finds again", "Per cent", 100 * curve.found_again.to_numpy(), aim),
+        against_rows(
+            "Edges that a repeat finds again", "Per cent", 100 * curve.found_again.to_numpy(), aim, reach
+        ),
         against_rows("Edges in which two studies differ", "Edges", curve.mean_hamming.to_numpy(), size),
     ]
 

@@ -31,9 +31,13 @@ class Placed:
         return cls([nodes[i] for i in layout.shown], layout)
 
     @property
+    def centres(self) -> dict[Hashable, list[float]]:
+        return dict(zip(self.nodes, self.layout.centres.tolist(), strict=True))
+
+    @property
     def positions(self) -> dict[Hashable, tuple[float, float]]:
         """As a figure takes them, with y running up."""
-        return {v: (x, -y) for v, (x, y) in zip(self.nodes, self.layout.centres.tolist(), strict=True)}
+        return {v: (x, -y) for v, (x, y) in self.centres.items()}
 
 
 @dataclass(frozen=True)
@@ -145,6 +149,9 @@ def network(
         true = core.true_edges(ensemble, truth)
         shown, false, missed = present | true, present & ~true, true & ~present
         kind[false], kind[missed] = Kind.FALSE, Kind.MISSED
+        assessed = isinstance(result, Assessment) and replicate is None
+        legend = edge_kinds.legend(kind[present], ", true") if assessed else {}
+        legend = legend or {Kind.PROBABLE: f"True ({(present & true).sum():,})"}
         legend |= {Kind.FALSE: f"False ({false.sum():,})", Kind.MISSED: f"Missed ({missed.sum():,})"}
     columns |= {"arrow": np.where(present, arrow, 0), "kind": kind}
     return _narrowed(Scene(where, columns, legend, note, key), ensemble, shown, selection)

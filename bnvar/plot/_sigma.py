@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
@@ -78,67 +78,86 @@ def block(
     return Block([edges[i] for i in rank], s.p[at[rank]], sigma[np.ix_(rank, rank)], len(s.varying), directed)
 
 
-@dataclass(frozen=True)
-class Cloud:
-    """Pairs of edges at (√(σ_ii σ_jj), σ_ij).
+class Cloud(NamedTuple):
+    """Pairs of rows of Σ at (√(σ_ii σ_jj), σ_ij). Of those that overlap, the strongest stands for all."""
 
-    Of pairs too close to tell apart, the strongest stands for all.
-    """
-
-    block: Block
     first: np.ndarray
     second: np.ndarray
     bound: np.ndarray
     covariance: np.ndarray
 
-    def pair(self, i: int) -> list[Edge]:
-        return [self.block.edges[self.first[i]], self.block.edges[self.second[i]]]
+    @classmethod
+    def of(cls, sigma: np.ndarray) -> Cloud:
+        first, second = np.triu_indices(len(sigma), 1)
+        spread = np.sqrt(sigma.diagonal().clip(0))
+        bound, covariance = spread[first] * spread[second], sigma[first, second]
+        across, up = np.rint(4 * _CELLS * np.array([bound, covariance])).astype(int)
+        cell = across * 4 * _CELLS + up + _CELLS
+        top = np.zeros(cell.max(initial=0) + 1)
+        np.maximum.at(top, cell, np.abs(covariance))
+        best = np.flatnonzero(np.abs(covariance) == top[cell])
+        one = best[np.unique(cell[best], return_index=True)[1]]
+        return cls(first[one], second[one], bound[one], covariance[one])
 
-    @property
-    def strongest(self) -> list[Edge]:
-        return self.pair(int(np.abs(self.covariance).argmax())) if len(self.first) else []
-
-
-def cloud(ensemble: Ensemble) -> Cloud:
-    found = block(ensemble, _MOST_EDGES, "variance")
-    first, second = np.triu_indices(len(found.edges), 1)
-    bound = geometry.cauchy_schwarz(found.probability[first], found.probability[second])
-    covariance = found.covariance[first, second]
-    cell = (np.rint(4 * _CELLS * bound) * 4 * _CELLS + np.rint(4 * _CELLS * covariance) + _CELLS).astype(int)
-    top = np.zeros(cell.max(initial=0) + 1)
-    np.maximum.at(top, cell, np.abs(covariance))
-    best = np.flatnonzero(np.abs(covariance) == top[cell])
-    one = best[np.unique(cell[best], return_index=True)[1]]
-    return Cloud(found, first[one], second[one], bound[one], covariance[one])
-
-
-def pair_charts(ensemble: Ensemble, points: Cloud, edges: list[Edge], *, named: bool = False) -> list[Chart]:
-    """The cloud, and the ellipse of these two edges, if there are two."""
-    if len(edges) != 2:
-        return [_bounds_chart(points, None), ellipse_chart(None)]
-    pair = ensemble.bounds(*edges)
-    ellipse = ellipse_chart(sigma_of(pair.first, pair.second, pair.covariance or 0))
-    if named:
-        x, y = (textwrap.fill(f"{edge_name(edge)}, centred", 40) for edge in edges)
-        ellipse = replace(ellipse, x_label=x, y_label=y)
-    return [_bounds_chart(points, pair), ellipse]
+    def rows(self, i: int | None = None) -> list[int]:
+        """Those of point i. By default the strongest's, if there is any."""
+        if not len(self.first):
+            return []
+        at = np.abs(self.covariance).argmax() if i is None else i
+        return [self.first[at], self.second[at]]
 
 
-def _bounds_chart(points: Cloud, pair: Any) -> Chart:
-    """`pair` has the bounds of the two edges to mark, if any."""
-    x, y = points.bound, points.covariance
+class EdgeCloud:
+    """That of an ensemble's most variable edges."""
+
+    def __init__(self, ensemble: Ensemble) -> None:
+        self.ensemble, self.block = ensemble, block(ensemble, _MOST_EDGES, "variance")
+        self._points = Cloud.of(self.block.covariance)
+
+    def pair(self, i: int | None = None) -> list[Edge]:
+        return [self.block.edges[row] for row in self._points.rows(i)]
+
+    def charts(self, edges: list[Edge], *, named: bool = False) -> list[Chart]:
+        """The cloud, and the ellipse of these two edges, if there are two."""
+        if len(edges) != 2:
+            return _pair_charts(self._points, None)
+        pair = self.ensemble.bounds(*edges)
+        sigma = sigma_of(pair.first, pair.second, pair.covariance or 0)
+        return _pair_charts(self._points, sigma, pair.frechet, [*map(edge_name, edges)] if named else [])
+
+
+def matrix_charts(sigma: np.ndarray, names: list[str], rows: list[int] | None) -> list[Chart]:
+    """A variance is that of p or of 1 − p, so the Fréchet range is for the rarer, if that allows the pair."""
+    points = Cloud.of(sigma)
+    if not (rows := rows or points.rows()):
+        return _pair_charts(points, None)
+    pair = sigma[np.ix_(rows, rows)]
+    low, high = geometry.frechet(*geometry.rarer(pair.diagonal()))
+    frechet = (low, high) if pair[0, 1] >= low - 1e-9 else (-high, -low)
+    return _pair_charts(points, pair, frechet, [names[i] for i in rows])
+
+
+def _pair_charts(
+    points: Cloud, pair: np.ndarray | None, frechet: Any = None, names: Sequence[str] = ()
+) -> list[Chart]:
+    """`pair` is the Σ of the two edges to mark."""
     layers = [
         band([0, 0.25], [0, -0.25], [0, 0.25], label="Cauchy–Schwarz region", opacity=0.14),
-        Layer("dots", x, y, label="Pair of edges", size=0.7, opacity=0.6, role="pick"),
+        Layer(
+            "dots", points.bound, points.covariance, label="Pair of edges", size=0.7, opacity=0.6, role="pick"
+        ),
     ]
     if pair is not None:
-        bound = pair.cauchy_schwarz[1]
-        layers.append(Layer("line", [bound, bound], pair.frechet, "picked", "Fréchet range", size=1.5))
-        layers.append(Layer("dots", [bound], [pair.covariance], "picked", size=1.6))
+        bound = np.sqrt(pair.diagonal().clip(0).prod())
+        layers.append(Layer("line", [bound, bound], frechet, "picked", "Fréchet range", size=1.5))
+        layers.append(Layer("dots", [bound], [pair[0, 1]], "picked", size=1.6))
     if not len(points.first):
         layers.append(note(0.16, 0, "Fewer than two edges vary"))
-    labels = "Bound √(σᵢᵢ σⱼⱼ)", "Covariance σᵢⱼ"
-    return Chart("Each pair within its bound", *labels, (0, 0.26), (-0.26, 0.26), layers)
+    labels, ellipse = ("Bound √(σᵢᵢ σⱼⱼ)", "Covariance σᵢⱼ"), ellipse_chart(pair)
+    if names:
+        x, y = (textwrap.fill(f"{name}, centred", 40) for name in names)
+        ellipse = replace(ellipse, x_label=x, y_label=y)
+    return [Chart("Each pair within its bound", *labels, (0, 0.26), (-0.26, 0.26), layers), ellipse]
 
 
 def sigma_of(p: float, q: float, covariance: float) -> np.ndarray:
@@ -158,12 +177,15 @@ def ellipse_chart(sigma: np.ndarray | None) -> Chart:
 
 def reach_chart(p: float, q: float, covariance: float) -> Chart:
     x = np.union1d(np.linspace(0, 1, 201), [p, 1 - p])
-    reach = geometry.cauchy_schwarz(p, x)
+    reach, (low, high) = geometry.cauchy_schwarz(p, x), geometry.frechet(p, x)
     layers = [
         band(x, -reach, reach, label="Cauchy–Schwarz", opacity=0.14),
-        band(x, *geometry.frechet(p, x), label="Fréchet", opacity=0.4),
+        band(x, low, high, label="Fréchet", opacity=0.4),
+        Layer("line", np.r_[x, x[::-1]], np.r_[high, low[::-1]], size=0.8 if reach.any() else 2),
         Layer("dots", [q], [covariance], "picked", "Drag me", size=2, role="drag"),
     ]
+    if not reach.any():
+        layers.append(note(0.5, 0.06, "The first edge never varies, so only 0"))
     title = f"What is possible at p₁ = {p:g}"
     return Chart(title, "Probability p₂", "Covariance σ₁₂", (0, 1), (-0.26, 0.26), layers)
 

@@ -158,3 +158,30 @@ def test_the_views_have_the_colours_of_the_figures():
     light, dark = (dict(re.findall(r"--bnvar-(\S+): (#\w+);", theme)) for theme in (light, dark))
     assert light == _palette.COLOURS
     assert dark.keys() == light.keys()
+
+
+def test_a_bare_matrix_has_its_spectrum_and_its_bounds(ensemble):
+    sigma = np.array([[66, -21], [-21, 126]]) / 625
+    _, triangle, _ = plot.spectrum(sigma.tolist()).axes
+    assert triangle.collections[-1].get_offsets()[0].tolist() == pytest.approx(
+        [0.2121912, 0.0950088], abs=1e-6
+    )
+    for matrix, ends in [(sigma, [-0.0336, 0.0864]), (sigma * [[1, 2], [2, 1]], [-0.0864, 0.0336])]:
+        region = plot.bounds(matrix).axes[0]
+        assert region.lines[0].get_ydata() == pytest.approx(ends)
+        assert region.collections[-1].get_offsets()[0].tolist() == pytest.approx(
+            [(66 * 126) ** 0.5 / 625, matrix[0, 1]]
+        )
+    assert words(plot.bounds(ensemble.covariance())) in words(plot.bounds(ensemble))
+    loadings = [plot.spectrum(of).axes[-1] for of in (ensemble, ensemble.covariance())]
+    for read in (
+        lambda ax: [abs(bar.get_width()) for bar in ax.patches],
+        lambda ax: sorted(t.get_text() for t in ax.get_yticklabels()),
+    ):
+        assert read(loadings[1]) == pytest.approx(read(loadings[0]))
+    for wrong, said in [
+        ({"ensemble": 4 * sigma}, "at most 1/4"),
+        ({"ensemble": sigma, "pair": (1, 1)}, "two different"),
+    ]:
+        with pytest.raises(ValueError, match=said):
+            plot.bounds(**wrong)

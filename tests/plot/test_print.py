@@ -1,4 +1,5 @@
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -155,3 +156,38 @@ def test_the_case_dropping_plot_has_each_mean():
     [ax] = plot.case_dropping(stability).axes
     means = stability.correlations.groupby("dropped").mean()
     np.testing.assert_allclose([line.get_ydata()[1:] for line in ax.lines[1:]], means.T)
+
+
+@pytest.fixture(scope="module")
+def wordy():
+    names = [
+        f"{word} OVER THE LAST TWO WEEKS, SELF"[:30] for word in ("Sleep", "Mood", "Worry", "Energy", "Focus")
+    ]
+    return bnvar.explore(chain(300, 5, [0.5, 0.6, -0.6, 0.5]).set_axis(names, axis=1), replicates=40)
+
+
+@pytest.mark.parametrize("name", ["edges", "network", "weights", "centrality", "difference_tests"])
+def test_with_long_names_no_word_runs_off_the_page(wordy, name):
+    figure = wordy.figure() if name == "edges" else getattr(plot, name)(wordy.assessment, size_cm=8.5)
+    figure.encoded("pdf")
+    figure.draw_without_rendering()
+    (low, high), size = figure.get_tightbbox().get_points(), figure.get_size_inches()
+    assert (low > -0.01).all() and (high < size + 0.01).all()
+    assert all(ax.get_position().width * size[0] > 0.4 for ax in figure.axes)
+    labels = [label.get_text() for ax in figure.axes for label in ax.get_yticklabels()]
+    assert name == "difference_tests" or "…" not in "".join(labels)
+
+
+def test_the_legend_with_a_truth_counts_each_edge_once():
+    truth, genes = bnvar.examples.network("ecoli70"), bnvar.examples.sample("ecoli70", rows=150, seed=0)
+    result = bnvar.assess(genes, seed=0, replicates=40)
+    counts = {
+        key: int(n)
+        for key, n in (
+            re.fullmatch(r"(.*) \((\d+)\)", k).groups()
+            for k in keys(plot.network(result, truth=truth).axes[0])
+        )
+    }
+    drawn = result.edges().trusted.sum() + sum(map(len, result.alternatives().edges))
+    assert counts["False"] and sum(counts.values()) - counts["Missed"] == drawn
+    assert sum(counts.values()) - counts["False"] == 70
