@@ -12,6 +12,8 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
+_PLAINER = {"</?t(head|body)>": "", r"<th\b([^>]*)>": r"<td\1><b>", "</th>": "</b></td>"}
+_REMARK = "font-size: smaller; margin-bottom: 0.7em"
 _LISTS = ("given", "found_in")  # columns that hold tuples of labels
 
 
@@ -29,14 +31,17 @@ class Report:
         return "\n".join([textwrap.fill(heading, 110), *shown, *(textwrap.fill(r, 110) for r in remarks)])
 
     def _repr_html_(self) -> str:
+        """In the few tags that JupyterLab's export to HTML lets through."""
         heading, table, remarks = self._report()
         shown = (
             ""
             if table is None
             else table.to_html(index=_has_labels(table), max_rows=60, float_format=figure, border=0)
         )
-        notes = "".join(f"<p><small>{html.escape(remark)}</small></p>" for remark in remarks)
-        return literal(f"<p><b>{html.escape(heading)}</b></p>{shown}{notes}")
+        for tag, plain in _PLAINER.items():
+            shown = re.sub(tag, plain, shown)
+        notes = "".join(f'<div style="{_REMARK}">{html.escape(remark)}</div>' for remark in remarks)
+        return literal(f'<div style="margin-bottom: 0.7em"><b>{html.escape(heading)}</b></div>{shown}{notes}')
 
 
 def _has_labels(table: pd.DataFrame) -> bool:
@@ -72,7 +77,7 @@ def figure(value: float) -> str:
     >>> figure(1234567.8), figure(0.012345), figure(0), figure(3e-9)
     ('1,234,568', '0.0123', '0', '3e-09')
     """
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}".replace("inf", "∞")
 
 
 def span(interval: tuple[float, float] | None) -> str:

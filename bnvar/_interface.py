@@ -40,8 +40,8 @@ from bnvar._models.choosing import offered
 from bnvar._models.contrast import Variable
 from bnvar._results import edge_kinds, wording
 from bnvar._results.assessment import RULED_OUT, Assessment
-from bnvar._results.communities import Communities
-from bnvar._results.comparison import comparable, members, named
+from bnvar._results.communities import Communities, community_numbers
+from bnvar._results.comparison import cells_of, comparable, members, named
 from bnvar._results.differences import CENTRALITIES, MOST_COMPARED, Grid, centrality_grid, weight_grid
 from bnvar._results.differences import methods as difference_methods
 from bnvar._results.effect import Effect
@@ -57,7 +57,7 @@ from bnvar._results.relation import Axis, Relation, relation_of
 from bnvar._results.reported import learner_of, required_table
 from bnvar._results.run import Run, resume
 from bnvar._results.stability import CORRELATION, CentralityStability
-from bnvar._results.variability import MEASURES, MONTE_CARLO, Measure
+from bnvar._results.variability import MEASURES, MONTE_CARLO, checked_covariance
 from bnvar._results.weighed import weighed
 from bnvar._results.wording import GLYPHS, MEANING, percent
 from bnvar._running.resampling import RESAMPLINGS
@@ -65,6 +65,7 @@ from bnvar._running.runner import Runner, Steps
 from bnvar._running.settings import Settings, settings_for
 from bnvar._running.source import Source
 from bnvar._stats import geometry
+from bnvar._stats.effective import effective_dimension, effective_variance
 from bnvar._stats.intervals import wilson
 from bnvar._stats.moments import correlation, covariance
 from bnvar._weights.centrality import BRIDGES

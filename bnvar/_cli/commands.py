@@ -78,7 +78,7 @@ def notebooks(
         bool, typer.Option("--solutions", help="The instructor's copies, which are also nbgrader's source.")
     ] = False,
 ) -> None:
-    """Copy the seven course notebooks into DIR. A file that is already there is never replaced."""
+    """Copy the course's notebooks into DIR. A file that is already there is never replaced."""
     with plain_messages():
         written = bnvar.course.copy(folder, solutions=solutions)
     for path in (folder / name for name in bnvar.course.names()):

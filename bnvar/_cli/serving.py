@@ -39,13 +39,10 @@ _EXTENSIONS = [
 _PAGE = """
 import os
 
-import bnvar
-import ipywidgets
-from bnvar.widgets._data import Upload
+from bnvar.widgets._app import app
 
 os.chdir({folder!r})
-dashboard = bnvar.explore({name!r}, blocking=False)
-ipywidgets.VBox([Upload(dashboard), dashboard])
+app({name!r})
 """
 
 

@@ -240,7 +240,7 @@ def _ordinal(record: Record) -> list[str]:
         how = f"polychoric correlations {cite('olsson1979')}"
     items = len(record["scale_items"])
     among = f", among them {count(items, 'item')} on a scale" if 0 < items < len(record["ranked"]) else ""
-    return [f"{_some(record['ranked'], record)} taken as ordinal, by {how}{among}."]
+    return [f"{_some(record['ranked'], record)} taken in rank order, by {how}{among}."]
 
 
 def _some(labels: list[str], record: Record) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from typing import Any
 
 import numpy as np
@@ -17,13 +18,28 @@ from bnvar.plot._scenes import Placed, Scene
 _OUTSIDE_WIDTH = 1.0
 
 
+def listed(values: Any) -> list[float | None]:
+    """For JSON, which has no NaN."""
+    return [
+        None if math.isnan(x) else int(x) if x.is_integer() else x
+        for x in np.asarray(values, float).round(4).ravel().tolist()
+    ]
+
+
 def view(label: str, scene: Scene, **more: Any) -> dict[str, Any]:
-    columns = {
-        name: np.asarray(column, float).round(4) for name, column in scene.edges.items() if name != "picked"
-    }
-    edges = {name: np.where(np.isnan(column), None, column).tolist() for name, column in columns.items()}  # type: ignore[call-overload]
+    edges = {name: listed(column) for name, column in scene.edges.items() if name != "picked"}
     note = f"{scene.note} {scene.key}".strip()
     return scene.to_json() | {"label": label, "edges": edges, "note": note, **more}
+
+
+def uncounted(scene: Scene) -> dict[Kind, str]:
+    """The legend without its numbers, which a slider would outdate."""
+    return {kind: words.partition(" (")[0] for kind, words in scene.legend.items()}
+
+
+def remarks(scene: Scene) -> str:
+    """The note without its count of edges."""
+    return scene.note.partition(". ")[2]
 
 
 def every_edge(
@@ -35,9 +51,7 @@ def every_edge(
     row = {frozenset(pair): i for i, pair in enumerate(pairs)}
     at = np.array([row.get(frozenset(scene.pair(i)), -1) for i in range(len(scene.edges["source"]))], int)
     edges, inside = scene.edges | {"reported": at >= 0}, at >= 0
-    legend: dict[Kind, str] = {
-        kind: words.partition(" (")[0] for kind, words in scene.legend.items() if kind != Kind.MISSED
-    }
+    legend: dict[Kind, str] = {kind: words for kind, words in uncounted(scene).items() if kind != Kind.MISSED}
     key = "" if isinstance(result, Assessment) else _scenes.ARROWHEAD
     if isinstance(result, Assessment):
         del edges["direction"]  # the marks say what is known of that
@@ -52,7 +66,7 @@ def every_edge(
         for name, column in {"weight": "weight", "weightLower": "lower", "weightUpper": "upper"}.items():
             edges[name] = np.where(inside, reported[column].to_numpy()[at], np.nan)
         key = f"{_scenes.width_key(largest)} {key}".strip()
-    return dataclasses.replace(scene, edges=edges, legend=legend, key=key, note=scene.note.partition(". ")[2])
+    return dataclasses.replace(scene, edges=edges, legend=legend, key=key, note=remarks(scene))
 
 
 def slider(result: Ensemble | Assessment) -> dict[str, Any]:

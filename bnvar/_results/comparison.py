@@ -22,11 +22,12 @@ from bnvar._files.entries import checked_arcs, ensembles_in, to_entry
 from bnvar._graphs import Graph
 from bnvar._labels import from_json, to_json
 from bnvar._results import reporting
+from bnvar._results.comparison_words import cells
 from bnvar._results.convergence import measure_columns
 from bnvar._results.ensemble import Ensemble
 from bnvar._results.methods import of_comparison
 from bnvar._results.pairing import same_cases
-from bnvar._results.preview import preview
+from bnvar._results.preview import preview, quick
 from bnvar._results.variability import MEASURES, MONTE_CARLO
 from bnvar._stats import intervals
 from bnvar._stats.moments import Moments
@@ -37,6 +38,7 @@ _QUANTITIES = {name: words.lower() for name, (words, _) in MEASURES.items()} | {
     "mean_hamming": "mean distance between two networks",
     "mean_edges": "mean number of edges",
 }
+_STABLE = "Lower total variance is steadier, but stable is not right: read it beside the number of edges."
 _OTHER_CASES = (
     "These ensembles do not, as far as can be seen, all come from the same cases. Each row describes its own "
     "table, and random halves of one table differ too. To test groups, use bnvar.compare_groups."
@@ -321,7 +323,13 @@ class Comparison(Cited):
         manifest = {"kind": "comparison", "paired": self.paired, "same_rows": self._same_rows}
         manifest |= {"truth": truth, "ensembles": entries}
         shown = [(name, e._contents) for name, e in named(self)]
-        return Document(manifest, arrays, lambda: preview(shown, polish=polish))
+
+        def previewed() -> dict[str, Any]:
+            compared = polish and all(quick(contents) for _, contents in shown)
+            words = {"table": cells_of(self), "verdict": _verdict(self)} if compared else {}
+            return preview(shown, polish=polish) | words
+
+        return Document(manifest, arrays, previewed)
 
     @classmethod
     def _from_file(cls, file: Opened) -> Comparison:
@@ -349,10 +357,7 @@ class Comparison(Cited):
         shown = shown.join(table.filter(["bias", "mean_shd", "seconds"]).dropna(axis=1, how="all"))
         notes = dict.fromkeys(note for e in self._ensembles.values() for note in e.warnings)
         heading = f"Comparison of {count(len(self), 'ensemble')} on {count(self._first.k, 'pair')} of nodes"
-        hint = (
-            "Lower total variance is steadier, but stable is not right: read it beside the number of edges."
-        )
-        return heading, shown, [hint, MONTE_CARLO, *([] if self._same_rows else [_OTHER_CASES]), *notes]
+        return heading, shown, [_STABLE, MONTE_CARLO, *([] if self._same_rows else [_OTHER_CASES]), *notes]
 
 
 def members(comparison: Comparison) -> Mapping[Key, Ensemble]:
@@ -372,6 +377,20 @@ def named(comparison: Comparison) -> list[tuple[str, Ensemble]]:
         (f"{label} at {size:,} rows" if several else str(label), e)
         for (label, size), e in members(comparison).items()
     ]
+
+
+def cells_of(comparison: Comparison) -> list[list[str]]:
+    return cells(comparison._table, [name for name, _ in named(comparison)])
+
+
+def _verdict(comparison: Comparison) -> list[str]:
+    """The first learner against each other at the last size, or else the first size against the last."""
+    keys = list(members(comparison))
+    first, *others = [key for key in keys if key[1] == keys[-1][1]]
+    pairs = [(first, other) for other in others] or [(keys[0], keys[-1])][: len(keys) - 1]
+    if not all(comparable(comparison, *pair) for pair in pairs):
+        return [_OTHER_CASES]
+    return [*(comparison.difference(*pair, seed=0).conclusion for pair in pairs), _STABLE]
 
 
 class _NoSuchKey(KeyError, ValueError):

@@ -16,7 +16,7 @@ from bnvar._display import Report, count, figure, p_text
 from bnvar._edges import indicators
 from bnvar._edges.contents import Contents
 from bnvar._edges.pairs import Pairs
-from bnvar._errors import listing, warn
+from bnvar._errors import Message, Option, listing, warn
 from bnvar._results.variability import MEASURES
 from bnvar._stats import uniform_dags
 from bnvar._stats.moments import Moments, covariance
@@ -37,6 +37,7 @@ NOT_STRUCTURE = (
     "than heads."
 )
 _MOST_DRAWS = 10_000_000
+_TOTAL = Option("statistic", "total")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -111,27 +112,33 @@ def entropy_test(
     if m < 2:
         raise ValueError("One replicate has no variability to test. Use at least 2, and better 30 or more.")
     if name == "generalized" and m <= k:
-        raise ValueError(
-            f"With {m:,} replicates of {k:,} edges the determinant is 0 under H0 too, so this test has no "
-            "answer. "
-            f'Use more than {k:,} replicates, select fewer edges, or test "total" or "frobenius".'
+        said = (
+            f"With {m:,} replicates of {k:,} edges the determinant is 0 for fair coins too, so this test "
+            "has no answer. "
         )
+        remedy = f"Use more than {k:,} replicates, select fewer edges, or choose "
+        raise ValueError(Message(said, remedy, _TOTAL, "."))
     if s.directed and pairs is not None:
         return _of_arcs(s, pairs, name, how, size, chosen)
     notes, holds = [], coins.asymptotic_holds(name, m, k)
     if how == "asymptotic" and not holds:
         how = "monte-carlo"
         notes.append(
-            f"With {m:,} replicates of {count(k, 'edge')} the asymptotic law does not hold its size, so this "
+            f"With {m:,} replicates of {count(k, 'edge')} the asymptotic law gives wrong p-values, so this "
             "is the Monte Carlo test."
         )
     if how == "monte-carlo":
         if size * coins.work(name, m, k) > coins.MOST_WORK:
-            other = 'or use method="asymptotic"' if holds else "as no asymptotic law holds at this size"
-            raise ValueError(
-                f"{size:,} draws of {m:,} × {k:,} coins would take minutes or more. Use fewer draws, fewer "
-                f'edges or the statistic "total", {other}.'
+            said = (
+                f"{size:,} draws of {m:,} × {k:,} coins would take minutes or more. Use fewer draws or "
+                "edges, or "
             )
+            other = (
+                (", or ", Option("method", "asymptotic"))
+                if holds
+                else (", as no asymptotic law holds at this size",)
+            )
+            raise ValueError(Message(said, _TOTAL, *other, "."))
         value, upper = coins.observed(name, s), name == "frobenius"
         null = coins.simulated(name, m, k, size, np.random.default_rng(chosen))
         pvalue = coins.monte_carlo_pvalue(value, null, upper)
@@ -141,9 +148,11 @@ def entropy_test(
         value, null, upper = (coins.asymptotic if how == "asymptotic" else coins.gaussian)(name, s)
         pvalue = float(null.sf(value) if upper else null.cdf(value))
         if how == "gaussian":
+            said = (
+                "The Gaussian laws are for normal data, and for coins they reject too often or too seldom. "
+            )
             notes.append(
-                "The Gaussian laws are for normal data, and for coins they do not hold their size. They are "
-                'here for comparison: report method="monte-carlo".'
+                Message(said, "They are here for comparison: report ", Option("method", "monte-carlo"), ".")
             )
     used = chosen if how == "monte-carlo" else None
     return EntropyTest(name, how, value, pvalue, "upper" if upper else "lower", null, used, tuple(notes))

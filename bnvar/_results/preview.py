@@ -55,6 +55,11 @@ def _placed(ensemble: Contents, polish: bool) -> tuple[list[Any], Layout]:
     return [pairs.nodes[i] for i in layout.shown], layout
 
 
+def quick(ensemble: Contents) -> bool:
+    """Whether its measures are."""
+    return min(ensemble.moments.m, len(ensemble.moments.varying)) <= _LARGEST_SIGMA
+
+
 def facts(ensemble: Contents) -> list[tuple[str, str]]:
     """Only what needs no eigenvalues, since a checkpoint is written often."""
     s, settings = ensemble.moments, ensemble.settings
@@ -67,8 +72,9 @@ def facts(ensemble: Contents) -> list[tuple[str, str]]:
             ("Sample size", f"{settings.sample_size:,}{table}"),
             ("Seed", str(settings.seed)),
         ]
-    cheap = s.m > 1 and min(s.m, len(s.varying)) <= _LARGEST_SIGMA
-    error = f" (95% Monte Carlo interval {span(intervals.on_trace(s))})" if cheap else ""
+    error = (
+        f" (95% Monte Carlo interval {span(intervals.on_trace(s))})" if s.m > 1 and quick(ensemble) else ""
+    )
     return [
         *rows,
         ("Nodes", f"{len(ensemble.pairs.nodes):,}"),

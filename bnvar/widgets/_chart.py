@@ -9,6 +9,7 @@ from typing import Any
 import bqplot as bq
 import ipywidgets as w
 import numpy as np
+import traitlets as tl
 
 from bnvar.plot._chart import Chart, Layer, tick_format, ticks
 from bnvar.plot._figures import Panel, charted
@@ -21,6 +22,15 @@ _DEPTH = ("area", "dashes", "line", "dots", "text")
 
 def _colour(name: str) -> str:
     return f"var(--bnvar-{name})"
+
+
+def _themed(mark: type, *traits: str) -> type:
+    """The same mark, taking CSS variables for colours. With ipywidgets 7 it would refuse them."""
+    return type(mark.__name__, (mark,), {name: tl.List(tl.Unicode()).tag(sync=True) for name in traits})
+
+
+_LINES = _themed(bq.Lines, "colors", "fill_colors")
+_MARKS = {"dots": _themed(bq.Scatter, "colors"), "text": _themed(bq.Label, "colors")}
 
 
 class ChartBox(w.VBox):
@@ -66,7 +76,10 @@ class ChartBox(w.VBox):
         x = (bq.LogScale if chart.log_x else bq.LinearScale)(allow_padding=False)
         y = bq.LinearScale(allow_padding=False)
         return bq.Figure(
-            axes=[bq.Axis(scale=x, label_offset="32px"), bq.Axis(scale=y, side="left")],
+            axes=[
+                bq.Axis(scale=x, label_offset="32px"),
+                bq.Axis(scale=y, side="left", orientation="vertical"),
+            ],
             layout={"height": f"{self._height}px", "width": "auto", "min_width": "0"},
             padding_y=0,
             display_toolbar=False,
@@ -77,7 +90,7 @@ class ChartBox(w.VBox):
         end = np.flatnonzero(np.isfinite(y)).max(initial=0) + 1  # bqplot cannot end a line on a gap
         traits = {"x": x[:end], "y": y[:end], "colors": [_colour(layer.colour)], **_style(layer)}
         if key not in self._marks:
-            kind = {"dots": bq.Scatter, "text": bq.Label}.get(layer.kind, bq.Lines)
+            kind = _MARKS.get(layer.kind, _LINES)
             self._marks[key] = kind(scales={"x": figure.axes[0].scale, "y": figure.axes[1].scale}, **traits)
             self._wire(self._marks[key], layer)
         mark = self._marks[key]

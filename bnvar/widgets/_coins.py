@@ -23,6 +23,7 @@ from bnvar.widgets._code import Code
 from bnvar.widgets._parts import signed
 from bnvar.widgets._state import Task
 from bnvar.widgets._view import View
+from bnvar.widgets._wording import METHOD, STATISTIC
 
 _EDGES = [("All pairs", "all"), ("Edges that vary", "varying"), ("The picked edges", "picked")]
 _NOT_PICKED = "No edge is picked. Click some in the network or the matrix, with Shift to add more."
@@ -58,9 +59,8 @@ class Test(View):
         choice("statistic", statistic, MEASURES), choice("method", method, METHODS)
         super().__init__(source)
         self.result: EntropyTest | None = None
-        statistics = [(words, key) for key, (words, _) in MEASURES.items()]
-        self._statistic = self._menu("Statistic", options=statistics, value=statistic)
-        self._method = self._menu("Method", options=[(v, k) for k, v in METHODS.items()], value=method)
+        self._statistic = self._menu(STATISTIC.label, options=STATISTIC.fixed, value=statistic)
+        self._method = self._menu(METHOD.label, options=METHOD.fixed, value=method)
         self._edges = self._menu("Edges", options=_EDGES)
         self._words, self._box, self._slot, self._work = w.HTML(), ChartBox(280), w.VBox(), self._worker()
         self._build(_parts.tools(self._statistic, self._method, self._edges), self._words, self._slot)
@@ -130,9 +130,9 @@ class TwoEdgeLab(View):
         self._p1 = w.FloatSlider(min=0, max=1, step=0.01, description="p₁")
         self._p2 = w.FloatSlider(min=0, max=1, step=0.01, description="p₂")
         self._covariance = w.FloatSlider(
-            min=-0.25, max=0.25, step=0.0004, description="Covariance", readout_format=".4f"
+            min=-0.25, max=0.25, step=0.0001, description="Covariance", readout_format=".4f"
         )
-        self._measure = self._menu("Contours", options=[(words, key) for key, (words, _) in MEASURES.items()])
+        self._measure = self._menu("Contours", options=STATISTIC.fixed)
         self._put(p1, p2, covariance)
         self._boxes = [ChartBox(drag=self._dragged), ChartBox(), _parts.classed(ChartBox(), "narrow")]
         self._verdict, self._tables = w.HTML(), [w.HTML() for _ in range(3)]

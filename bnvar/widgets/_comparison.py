@@ -9,14 +9,14 @@ from typing import Any, ClassVar
 import ipywidgets as w
 
 from bnvar import Comparison
-from bnvar._display import as_csv, figure, span
-from bnvar._interface import cautions, comparable, comparing, compiling, members, named
+from bnvar._display import as_csv
+from bnvar._interface import LEARNERS, cautions, cells_of, comparable, comparing, compiling, members, named
 from bnvar.plot import _result_charts, _scenes
 from bnvar.plot._figures import Panel
 from bnvar.plot._networks import draw_network
 from bnvar.widgets import _exports, _parts
 from bnvar.widgets._chart import ChartRow
-from bnvar.widgets._choice import SETTINGS, Request, learner_names
+from bnvar.widgets._choice import SETTINGS, Request
 from bnvar.widgets._code import Code
 from bnvar.widgets._data import Reading
 from bnvar.widgets._network import NetworkPicture
@@ -30,6 +30,16 @@ _OTHER_PEOPLE = (
     "These were learned from different rows, so their difference is no test. To test it, put both in one "
     "table with a column for the group, and open the Groups tab."
 )
+
+
+_GREYED = {
+    "mixed": (
+        "The grey learners cannot take categories and numbers in one table. Under Data, drop those of one "
+        "kind."
+    ),
+    "discrete": "The grey learners need numbers, and this table's columns are categories.",
+    "continuous": "The grey learners need categories. Under Data, “Cut numbers” makes them.",
+}
 
 
 class Comparing(View):
@@ -146,10 +156,12 @@ class ComparisonView(Comparing):
 
     def _lay_out(self, above: list[Reading]) -> None:
         self._toggles: dict[str, w.ToggleButton] = {}
-        self._chips = _parts.toolbar()
+        self._chips, self._greyed = _parts.toolbar(), w.HTML()
         typed = w.Text(description="Sample sizes", continuous_update=False)
         self._typed = self._when(_parts.classed(typed, "sizes"), self._type_sizes)
-        self._asking = _parts.tools(self._chips, self._typed, *self._bar.widgets)
+        self._asking = _parts.stacked(
+            _parts.tools(self._chips, self._typed, *self._bar.widgets), self._greyed
+        )
         self._sides = [self._menu("Difference of"), self._menu("minus")]
         self._verdict, self._table, self._notes = w.HTML(), w.HTML(), w.HTML()
         self._picture, self._charts = NetworkPicture(self.state), ChartRow(220 if self._of_learners else 190)
@@ -209,16 +221,22 @@ class ComparisonView(Comparing):
             self._present(self.comparison, self._shown)
 
     def _offer_learners(self, request: Request, plan: Plan) -> None:
-        names = learner_names(request.source.columns.kind) if self._of_learners else []
+        kind, names = request.source.columns.kind, list(LEARNERS) if self._of_learners else []
         for name in names:
             if name not in self._toggles:
                 button = w.ToggleButton(description=name)
                 self._toggles[name] = self._when(button, partial(self._toggle, name))
-            toggle, main = self._toggles[name], name == request.learner.label
-            toggle.value = name in plan.learners
-            toggle.tooltip = "The main learner is always compared" if main else f"Compare with {name}"
+            toggle, learner = self._toggles[name], LEARNERS[name]
+            toggle.value, toggle.disabled = name in plan.learners, kind not in learner.kinds
+            toggle.tooltip = f"Compare with {learner.title}"
+            if toggle.disabled:
+                toggle.tooltip = f"{learner.title} needs all columns {' or all '.join(learner.kinds)}"
+            elif name == request.learner.label:
+                toggle.tooltip = "The main learner is always compared"
         self._chips.children = [self._toggles[name] for name in names]
         _parts.show(self._chips, names)
+        greyed = any(toggle.disabled for toggle in self._chips.children)
+        self._greyed.value = _parts.text(_GREYED[kind] if greyed else "")
 
     def _compute(self, plan: Plan, workers: int | None) -> Task:
         yield from self._planner.compute(plan, workers, self._report, partial(self._present, plan=plan))
@@ -238,7 +256,8 @@ class ComparisonView(Comparing):
         notes = [note for e in members(result).values() if e.settings for note in cautions(e.settings)]
         self._notes.value = _parts.notes(notes)
         if self._of_learners:
-            self._table.value = _table(result)
+            header, *rows = cells_of(result)
+            self._table.value = _parts.table(header, rows)
             with self._quietly():
                 self._differ(result)
 
@@ -287,16 +306,3 @@ def _of_one_run(result: Comparison) -> bool:
     """Whether it is as `compare` makes one: of one table, with one way to resample and one seed."""
     settings = [ensemble.settings for ensemble in members(result).values()]
     return len({one and (one.fingerprint, one.resampling, one.seed) for one in settings}) == 1
-
-
-def _table(result: Comparison) -> str:
-    header = ["Ensemble", "Edges", "Total variance", "95% interval", "Normalized"]
-    more = {"bias": "Squared bias", "mean_shd": "SHD", "seconds": "Seconds"}
-    table = result.table().dropna(axis=1, how="all")
-    shown = [name for name in more if name in table]
-    rows = []
-    for (name, e), (_, row) in zip(named(result), table.iterrows(), strict=True):
-        interval = e.variability().total.interval if len(e) == 1 else (row["total_lower"], row["total_upper"])
-        others = [figure(row[column]) for column in ("total_normalized", *shown)]
-        rows.append([name, figure(row["mean_edges"]), figure(row["total"]), span(interval), *others])
-    return _parts.table([*header, *(more[name] for name in shown)], rows)

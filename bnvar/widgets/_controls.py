@@ -118,6 +118,8 @@ class Controls(Running):
         self._resampling = self._menu("Resampling", self._session.resample, options=[*RESAMPLINGS])
         self._replicates = self._when(_parts.Ladder("Replicates"), lambda m: self.update(replicates=m))
         self._size = self._when(_parts.Ladder("Sample size"), lambda n: self.update(sample_size=n))
+        for slider in (self._replicates, self._size):  # a run that blocks cannot give way to the next stop's
+            slider.continuous_update = not self.state.blocking
         self._seed = self._when(w.IntText(description="Seed"), lambda seed: self.update(seed=seed))
         self._knowledge = KnowledgeView(self.state, self._session)
         tooltip = "Required and forbidden edges, tiers and options"
@@ -172,7 +174,7 @@ class Controls(Running):
             top = way.largest_size(rows) or rows
             if way.simulates:
                 top = min(4 * rows, _limits.CELLS // len(columns))
-            self._size.offer(10, top, settings.sample_size, rows)
+            self._size.offer(10, top, settings.sample_size, min(way.default_size(rows), top))
             self._resampling.value, self._seed.value = settings.resampling, settings.seed
             self._resampling.disabled = bool(request.source.model)
 

@@ -11,11 +11,13 @@ import numpy as np
 
 from bnvar._checks import choice, whole
 from bnvar._interface import Edge, contents, geometry
+from bnvar._page.views import listed
 from bnvar.plot import _result_charts, _scenes, _sigma
+from bnvar.plot._covariances import spectrum_panels
 from bnvar.plot._drawing import draw_matrix
-from bnvar.plot._figures import Panel, charted, spectrum_panels
+from bnvar.plot._figures import Panel, charted
 from bnvar.plot._scenes import edge_name
-from bnvar.widgets import _parts
+from bnvar.widgets import _parts, _stored
 from bnvar.widgets._chart import ChartBox
 from bnvar.widgets._network import NetworkPicture
 from bnvar.widgets._parts import Scripted, signed
@@ -23,7 +25,7 @@ from bnvar.widgets._view import View
 
 _SCALES = [("Covariance", "covariance"), ("Correlation", "correlation"), ("Bound used", "share")]
 _SIZES = (15, 30, 60, 120, 250)
-_LISTED = 15
+_LISTED, _MOST_STORED = 15, 40
 
 
 class Covariance(View):
@@ -44,7 +46,7 @@ class Covariance(View):
     """
 
     _title = "Covariance"
-    _guide = "Blue edges come together; orange ones replace each other. Click a cell."
+    _guide = "Blue come together; orange are rivals."
     _follows = ("ensemble", "selection")
     _panel_size = (7, 5)
 
@@ -71,19 +73,22 @@ class Covariance(View):
         )
 
     def _draw(self) -> None:
-        state, scale, order = self.state, self._scale.value, self._order.value
-        _parts.show(self._directed, has_arcs := contents(state.ensemble).has_arcs)
-        directed = has_arcs and self._directed.value
-        self._block = block = _sigma.block(state.ensemble, self._most.value, order, state.selection, directed)
-        p, q, chosen = block.probability[:, None], block.probability, set(map(frozenset, state.selection))
-        arrays = {"probability": q, "value": block.values(scale), "covariance": block.covariance}
-        if not directed:
-            arrays |= {"joint": np.abs(block.covariance + p * q), "bound": geometry.cauchy_schwarz(p, q)}
-            arrays["lowest"], arrays["highest"] = geometry.frechet(p, q)
+        _parts.show(self._directed, contents(self.state.ensemble).has_arcs)
+        self._block = block = self._block_of(self._most.value)
+        scale, chosen = self._scale.value, set(map(frozenset, self.state.selection))
         picked = [i for i, edge in enumerate(block.edges) if frozenset(edge) in chosen]
-        self._picture.draw(arrays, names=block.names, picked=picked, scale=block.legend(scale))
-        arcs, zoom = _sigma.ARCS if directed else "", " Zoom in for names." if len(block.edges) > 30 else ""
-        self._note.value = _parts.text(f"{block.left_out}{arcs}.{zoom}" if block.edges else "")
+        self._picture.draw(_cells(block, scale), names=block.names, picked=picked, scale=block.legend(scale))
+        self._note.value = _parts.text(_note(block))
+
+    def _block_of(self, most: int) -> _sigma.Block:
+        directed = contents(self.state.ensemble).has_arcs and self._directed.value
+        return _sigma.block(self.state.ensemble, most, self._order.value, self.state.selection, directed)
+
+    def _data(self) -> dict[str, Any]:
+        block, scale = self._block_of(min(self._most.value, _MOST_STORED)), self._scale.value
+        cells = {name: listed(values) for name, values in _cells(block, scale).items()}
+        words = {"names": block.names, "scale": block.legend(scale), "note": _note(block)}
+        return {"matrix": cells | words | {"keys": _stored.keys(self.state.ensemble, block.edges)}}
 
     def _heard(self, message: dict[str, Any]) -> None:
         with self.state.lock:  # the rows may have moved since the click, so go by name if they have
@@ -94,6 +99,21 @@ class Covariance(View):
 
     def _panels(self) -> list[Panel]:
         return [partial(draw_matrix, block=self._block, scale=self._scale.value)]
+
+
+def _cells(block: _sigma.Block, scale: str) -> dict[str, np.ndarray]:
+    """As `Matrix` in js/src/draw/matrix.ts has them."""
+    p, q = block.probability[:, None], block.probability
+    arrays = {"probability": q, "value": block.values(scale), "covariance": block.covariance}
+    if not block.directed:
+        arrays |= {"joint": np.abs(block.covariance + p * q), "bound": geometry.cauchy_schwarz(p, q)}
+        arrays["lowest"], arrays["highest"] = geometry.frechet(p, q)
+    return arrays
+
+
+def _note(block: _sigma.Block) -> str:
+    arcs, zoom = _sigma.ARCS if block.directed else "", " Zoom in for names." if len(block.edges) > 30 else ""
+    return f"{block.left_out}{arcs}.{zoom}" if block.edges else ""
 
 
 class Bounds(View):
@@ -123,20 +143,20 @@ class Bounds(View):
         self.state.pick(self._points.pair(i), self.state.adding)
 
     def _pair(self) -> list[Edge]:
-        return self.selection[-2:] if len(self.selection) > 1 else self._points.strongest
+        return self.selection[-2:] if len(self.selection) > 1 else self._points.pair()
 
     def _draw(self) -> None:
         ensemble = self.state.ensemble
         if self._of is not ensemble:
-            self._of, self._points = ensemble, _sigma.cloud(ensemble)
+            self._of, self._points = ensemble, _sigma.EdgeCloud(ensemble)
             self._strongest = [(r.first, r.second) for r in ensemble.associations(_LISTED).itertuples()]
         edges = self._pair()
-        region, ellipse = _sigma.pair_charts(ensemble, self._points, edges)
+        region, ellipse = self._points.charts(edges)
         self._region.show(region)
         self._ellipse.show(ellipse)
-        listed = [(" & ".join(map(edge_name, pair)), pair) for pair in self._strongest]
+        offered = [(" & ".join(map(edge_name, pair)), pair) for pair in self._strongest]
         chosen = next((pair for pair in self._strongest if set(pair) == set(self.selection)), ())
-        _parts.offer(self._pairs, [("Pick one…", ()), *listed], chosen)
+        _parts.offer(self._pairs, [("Pick one…", ()), *offered], chosen)
         if not edges:
             self._numbers.value = _parts.text("A covariance takes two edges that vary.")
             return
@@ -154,7 +174,7 @@ class Bounds(View):
         self._numbers.value = tables + _parts.text(note)
 
     def _panels(self) -> list[Panel]:
-        return charted(*_sigma.pair_charts(self.state.ensemble, self._points, self._pair(), named=True))
+        return charted(*self._points.charts(self._pair(), named=True))
 
 
 class Spectrum(View):
@@ -189,7 +209,7 @@ class Spectrum(View):
 
     def _draw(self) -> None:
         state, ensemble, b = self.state, self.state.ensemble, self.state.replicate
-        self._values.show(_result_charts.eigenvalue_chart(ensemble))
+        self._values.show(_result_charts.eigenvalue_chart(contents(ensemble).moments.eigenvalues))
         self._scores.show(_result_charts.score_chart(ensemble, b))
         loadings = _result_charts.leading_loadings(ensemble)
         self._loadings.value = "".join(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,34 +16,17 @@ from bnvar._checks import choice
 from bnvar._display import as_csv
 from bnvar._interface import named, true_network
 from bnvar._page import Choices, edges_seen
+from bnvar.plot._captions import caption
 from bnvar.widgets import _exports, _notebook, _parts
-from bnvar.widgets._assessed import Calibration, Replication
 from bnvar.widgets._assessor import Assessor
-from bnvar.widgets._coins import Test, TwoEdgeLab
-from bnvar.widgets._comparison import ComparisonView, SampleSizes
 from bnvar.widgets._controls import Controls, Running
-from bnvar.widgets._covariance import Bounds, Covariance, Spectrum
-from bnvar.widgets._data import Data, Reading
-from bnvar.widgets._effects import Effects
-from bnvar.widgets._groups import Groups
-from bnvar.widgets._measures import Convergence, Headline
-from bnvar.widgets._network import Network
+from bnvar.widgets._data import Reading
+from bnvar.widgets._measures import Headline
 from bnvar.widgets._state import first_ensemble
 from bnvar.widgets._table import OpenedResult, first_table, has_ending
-from bnvar.widgets._view import Sheet, View
+from bnvar.widgets._tabs import PAGES, Tabs
+from bnvar.widgets._view import Kept, Sheet, View
 
-TABS: dict[str, tuple[str, list[Callable[[Any], View]]]] = {
-    "edges": ("Which edges can I trust?", [Network, partial(Covariance, most=15)]),
-    "calibration": ("How sure?", [Calibration]),
-    "effects": ("Effects", [Effects]),
-    "together": ("Which move together?", [Covariance, Bounds, Spectrum]),
-    "enough": ("Do I have enough data?", [Replication, SampleSizes, Convergence]),
-    "learners": ("Which learner is steadier?", [ComparisonView]),
-    "groups": ("Groups", [Groups]),
-    "chance": ("Just coin flips?", [Test]),
-    "lab": ("Lab", [TwoEdgeLab]),
-    "data": ("Data", [Data]),
-}
 _DOWNLOADS = {
     "png": ("PNG", "The pictures of this tab"),
     "svg": ("SVG", "The pictures of this tab, as vectors"),
@@ -107,7 +89,7 @@ class Dashboard(Running):
         table = None if opened else first_table(source, model)
         super().__init__(opened and first_ensemble(opened.result), blocking=blocking)
         self.state.table, self.state.opened, self.state.recommended = table, opened, recommended
-        self._tabs: dict[str, w.Widget] = {}
+        self._pages: dict[str, w.Widget] = {}
         try:
             self._start(truth, threshold, settings)
             Assessor(self.state, assess)
@@ -126,8 +108,7 @@ class Dashboard(Running):
         state.marks_truth = truth is not None
         self._controls, self._headline = Controls(state, **settings), Headline(state)
         self._session, self._reading = state.session, w.VBox([Reading(state, answers=False)])
-        self._questions = w.ToggleButtons(options=[(question, key) for key, (question, _) in TABS.items()])
-        self._when(_parts.classed(self._questions, "tabs"), self._open)
+        self._tabs = self._when(Tabs(), self._open)
         self._slot, self._which = w.VBox(), self._menu("Ensemble", self._choose)
         report = self._report_button(lambda: self.assessment or self.state.ensemble, self._as_drawn)
         self._downloads = {"report": report}
@@ -136,7 +117,7 @@ class Dashboard(Running):
         self._downloads["assessment"].disabled = self.state.assessment is None
         top = [self._which, self._controls, self._reading, self._headline]
         footer = _parts.toolbar(w.HTML(_parts.text("Download")), *self._downloads.values())
-        self._build(*top, self._questions, self._slot, footer)
+        self._build(*top, self._tabs, self._slot, footer)
         first = "groups" if state.opened_as(GroupComparison) else "edges"
         self.tab = "learners" if given else "data" if table and table.error and not table.question else first
 
@@ -153,17 +134,17 @@ class Dashboard(Running):
 
     @property
     def tab(self) -> str:
-        """The open tab.
+        """The open tab or, where that has several pages, the open page.
 
-        One of "edges", "calibration", "effects", "together", "enough", "learners", "groups", "chance", "lab"
-        and "data".
+        One of "data", "edges", "calibration", "enough", "learners", "together", "effects", "groups", "lab"
+        and "chance".
         """
-        return self._questions.value
+        return self._tabs.value
 
     @tab.setter
     def tab(self, key: str) -> None:
         with self._quietly():
-            self._questions.value = choice("tab", key, TABS)
+            self._tabs.value = choice("tab", key, PAGES)
         self._open(key)
 
     @property
@@ -188,23 +169,28 @@ class Dashboard(Running):
             return True
         return all(part.wait(timeout) for part in (self._controls, self.state.assessor.worker, *self.views))
 
+    def _views(self, key: str) -> tuple[View, ...]:
+        if key not in self._pages:
+            first, *others = (make(self.state) for make in PAGES[key].views)
+            if key == "edges":
+                self._pages[key] = _parts.columns(_parts.classed(first, "wide"), *others)
+            else:
+                self._pages[key] = _parts.classed(w.VBox([first, *others]), "stack")
+        return self._pages[key].children
+
     def _open(self, key: str) -> None:
         with self.state.lock:
-            if key not in self._tabs:
-                first, *others = (make(self.state) for make in TABS[key][1])
-                if key == "edges":
-                    self._tabs[key] = _parts.columns(_parts.classed(first, "wide"), *others)
-                else:
-                    self._tabs[key] = _parts.classed(w.VBox([first, *others]), "stack")
-            self.state.open_views = self._tabs[key].children
+            self.state.open_views = self._views(key)
             _parts.show(self._reading, key != "data")  # which has it in full
             _parts.show(self._downloads["graphml"], key == "edges")
             for kind in ("report", "csv", "bnvar", "assessment"):  # a tab that compares has its own
                 _parts.show(self._downloads[kind], key not in ("learners", "groups"))
-            for name, tab in self._tabs.items():
-                for view in tab.children:
+            for name, page in self._pages.items():
+                for view in page.children:
                     view.hooks.wake(name == key)
-            self._slot.children = [self._tabs[key]]  # a figure in a hidden tab floods the console with errors
+            self._slot.children = [
+                self._pages[key]
+            ]  # a figure in a hidden tab floods the console with errors
         self._retake()
 
     def _changed(self, change: Any) -> None:
@@ -213,7 +199,7 @@ class Dashboard(Running):
             _parts.show(self._headline, self.state.ensemble)
             self._show_error(None)
         if change["name"] == "assessment":
-            self._downloads["assessment"].disabled = change["new"] is None
+            self._downloads["assessment"].disabled = self.state.assessment is None
         if change["name"] != "pending":
             self._retake()
 
@@ -230,18 +216,34 @@ class Dashboard(Running):
             first = ensembles.index(first_ensemble(given))
             _parts.offer(self._which, [(name, i) for i, name in enumerate(names)], first)
 
-    def _sheet(self) -> Sheet:
+    def _sheet(self, key: str = "") -> Sheet:
         with self.state.lock:
-            sheets, shown = [view.hooks.sheet() for view in self.views], self.state.ensemble
-            size = (6.4, 4.8) if self.tab == "edges" else sheets[0].size
-            heading = None
-            if shown and self.tab in _OF_ONE_ENSEMBLE:
-                heading = (self.state.assessment or shown.variability()).headline
-            of = sheets[1 if self.tab == "enough" else 0].of  # a comparison's caption names every size
+            key, shown = key or self.tab, self.state.ensemble
+            sheets = [view.hooks.sheet() for view in self._views(key)]
+            size = (6.4, 6.4) if key == "edges" else sheets[key == "together"].size
+            heading = self._sentences()[0] if shown and key in _OF_ONE_ENSEMBLE else None
+            of = sheets[key == "enough"].of  # a comparison's caption names every size
             return Sheet([panel for sheet in sheets for panel in sheet.panels], size, of, heading)
 
+    def _sentences(self) -> list[str]:
+        return [one.headline for one in (self.state.assessment, self.state.ensemble.variability()) if one]
+
+    def _kept(self) -> Kept:
+        """The network and the matrix, whichever tab is open. Theirs is the picture if that has none."""
+        with self.state.lock:
+            sheet = self._sheet()
+            if self.state.ensemble is None:
+                return Kept(sheet, {}, not sheet.panels)
+            data: dict[str, Any] = {"heading": self._sentences(), "caption": caption(self.state.shown)}
+            for view in self._views("edges"):
+                view.hooks.wake(True)
+                data |= view.hooks.kept().data
+                view.hooks.wake(self.tab == "edges")
+            whole = self.tab == "edges" or not sheet.panels
+            return Kept(self._sheet("edges") if whole else sheet, data, whole)
+
     def _as_drawn(self) -> Choices:
-        network = self._tabs["edges"].children[0]
+        network: Any = self._views("edges")[0]
         return Choices(node_groups=network.node_groups or None, positions=network.positions)
 
     def _download(self, kind: str) -> None:
@@ -253,7 +255,7 @@ class Dashboard(Running):
         elif kind == "csv":
             name, content = "edges", as_csv(edges_seen(self.state.shown))
         elif kind == "graphml":
-            name, content = "network", self._tabs["edges"].children[0].hooks.files["graphml"]()
+            name, content = "network", self._views("edges")[0].hooks.files["graphml"]()
         elif kind == "assessment":
             name, kind, content = kind, "bnvar", _exports.saved(self.state.shown)
         else:

@@ -118,7 +118,10 @@ class Data(View):
             words.append(_PREPARED)
         lead = _parts.text(table.name if table.error else self._size(), "lead")
         self._summary.value = lead + _parts.text(" ".join(words))
-        summary = self._used.summary()[list(_HEADER) if self._quoting else ["kind", "levels", "missing"]]
+        summary = table.dataset.summary()
+        ranked = summary.kind != self._used.summary().kind
+        summary.loc[ranked, "note"] = (summary.note[ranked] + "; taken by its ranks").str.removeprefix("; ")
+        summary = summary[list(_HEADER) if self._quoting else ["kind", "levels", "missing"]]
         rows = list(summary.assign(levels=[n or "" for n in summary.levels]).itertuples())
         self._columns.value = _parts.table(["Column", *map(_HEADER.get, summary)], rows) if rows else ""
 
@@ -161,7 +164,7 @@ class Data(View):
             return []
         lines = [
             f"{r[0]}: {r.kind}; {count(r.levels, 'level') + '; ' if r.levels else ''}{r.missing:,} missing"
-            for r in self._used.summary().itertuples()
+            for r in self.dataset.summary().itertuples()
         ]
         if len(lines) > _MOST_DRAWN:
             lines[_MOST_DRAWN:] = [f"and {len(lines) - _MOST_DRAWN} more"]
@@ -171,7 +174,7 @@ class Data(View):
 class Upload(View):
     """A button and a menu that change what the view `source` shows."""
 
-    _follows = ("table",)
+    _follows = ("table", "opened")
 
     def __init__(self, source: Any) -> None:
         super().__init__(source)
@@ -180,7 +183,8 @@ class Upload(View):
         button.on_msg(lambda _, message, buffers: self._act(self._receive, message, b"".join(buffers)))
         names = [("Choose…", ""), *((name, name) for name in examples.names())]
         self._example = self._menu("or an example", self._choose, options=names)
-        self._build(_parts.tools(button, self._example))
+        self._in_use = w.HTML()
+        self._build(_parts.tools(button, self._example, self._in_use))
 
     def _choose(self, name: str) -> None:
         if name:
@@ -206,7 +210,10 @@ class Upload(View):
             self._folders.pop(0).cleanup()
 
     def _draw(self) -> None:
-        self._example.value = self.state.table.example if self.state.table else ""
+        table, opened = self.state.table, self.state.opened
+        self._example.value = table.example if table else ""
+        path = table.path if table else opened and opened.path
+        self._in_use.value = _parts.text(path and f"File: {Path(path).name}", "sentence")
 
     def _stop(self) -> None:
         super()._stop()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,6 +15,7 @@ from bnvar._interface import SYMBOLS, graphml, mirrored, verdicts
 from bnvar._layout import Kind
 from bnvar.plot._captions import caption
 from bnvar.plot._scenes import Scene, positions
+from bnvar.widgets._choice import message_of
 from bnvar.widgets._state import State
 
 
@@ -51,6 +53,16 @@ def _attributes(result: Ensemble | Assessment, scene: Scene, i: int, weighted: b
     if Kind.FALSE in scene.legend:
         about["false"] = bool(kind == Kind.FALSE)
     return about
+
+
+def exported(result: Ensemble | Assessment, name: str, threshold: float | None) -> tuple[bytes, list[str]]:
+    """The file of that name, and what `export` warns of."""
+    with TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        result.export(path := Path(folder, name), threshold)
+        return path.read_bytes(), [
+            message_of(one.message) for one in caught if isinstance(one.message, UserWarning)
+        ]
 
 
 def saved(result: Ensemble | Assessment | Comparison | GroupComparison) -> bytes:

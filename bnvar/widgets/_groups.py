@@ -17,6 +17,7 @@ from bnvar._interface import GroupRun
 from bnvar._page import Choices
 from bnvar.learners import Learner
 from bnvar.plot import _scenes
+from bnvar.plot._arranging import as_before
 from bnvar.plot._figures import Panel
 from bnvar.plot._paper import group_panels
 from bnvar.plot._scenes import Placed
@@ -60,7 +61,7 @@ class Groups(Comparing):
 
     _title = "Groups"
     _guide = "The rows are shuffled among the groups, to see how far the networks would differ by chance."
-    _follows, _panel_size = ("table", "request", "opened", "selection", "layouts"), (5, 4)
+    _follows, _panel_size = ("table", "request", "opened", "selection", "layouts", "busy"), (5, 4)
     _kind, _file = GroupComparison, "bnvar-groups"
 
     def __init__(
@@ -205,13 +206,16 @@ class Groups(Comparing):
 
     def _show_networks(self, result: GroupComparison) -> None:
         assert self._places is not None
+        home = self.state.placed() if self.state.ensemble else None
+        home = home if home and set(home.nodes) >= set(self._places.nodes) else None
+        self._places = as_before(self._places, home.centres) if home else self._places
         scenes = _scenes.groups(result, self._places, self.state.selection)
         while len(self._panes) < len(scenes):
             self._panes.append(_parts.stacked(w.HTML(), NetworkPicture(self.state)))
         for pane, (words, scene) in zip(self._panes, scenes, strict=False):
             heading, picture = pane.children
             heading.value = _parts.heading(words, "")
-            picture.show(scene)
+            picture.show(scene, home)
         self._key.value = _parts.text(" ".join(dict.fromkeys(f"{s.note} {s.key}" for _, s in scenes)))
         self._grid.children = self._panes[: len(scenes)]
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 import ipywidgets as w
 
 from bnvar import Ensemble
-from bnvar._display import figure, span
-from bnvar._interface import MONTE_CARLO, Measure
+from bnvar._display import count, figure, span
+from bnvar._interface import MONTE_CARLO, contents, effective_dimension, effective_variance
 from bnvar.plot._figures import Panel, written
 from bnvar.plot._result_charts import convergence_charts
 from bnvar.widgets import _parts
@@ -40,36 +40,71 @@ class Headline(View):
         v, found = self.state.ensemble.variability(), self.state.assessment
         words = _parts.text(v.headline, "headline bnvar-spread")
         if found is not None:
-            words = _parts.text(found.headline, "headline") + _parts.text(v.headline, "note bnvar-spread")
-            words += _parts.notes(found.warnings[len(found.ensemble.warnings) :])
+            words = _parts.text(found.headline, "headline") + _parts.notes(
+                found.warnings[len(found.ensemble.warnings) :]
+            )
+            words += _parts.text(v.headline, "sentence bnvar-spread")
         self._words.value = words
-        cards = "".join(_card(measure) for measure in (v.total, v.generalized, v.frobenius))
+        cards = "".join(map(_card, _tiles(self.state.ensemble)))
         self._cards.value = f'<div class="bnvar-measures">{cards}</div>'
 
     def _panels(self) -> list[Panel]:
         v, found = self.state.ensemble.variability(), self.state.assessment
-        measures = v.total, v.generalized, v.frobenius
-        lines = [f"{m.name}: {figure(m.normalized)}. {_detail(m)}" for m in measures]
+        lines = [f"{tile.name}: {tile.value} {tile.unit}." for tile in _tiles(self.state.ensemble)]
         return [written(found.headline, [v.headline, *lines]) if found else written(v.headline, lines)]
 
 
-def _detail(measure: Measure) -> str:
-    if measure.reason:
-        return "Exactly 0, since Σ is singular"
-    if measure.normalized_interval is None:
-        return "No interval from one replicate"
-    return f"On a scale of 0 to 1; 95%: {span(measure.normalized_interval)}"
+class _Tile(NamedTuple):
+    name: str
+    value: str
+    unit: str
+    more: str
 
 
-def _card(measure: Measure) -> str:
-    more = (
-        f"{measure.meaning} It is shown normalized, from 0 (all networks alike) to 1 (coin flips); in its "
-        f"own units it is {figure(measure.value)}. {measure.reason or MONTE_CARLO}"
+def _tiles(ensemble: Ensemble) -> list[_Tile]:
+    """Over all pairs, most of which never vary, the measures would read alike on every table."""
+    v, s = ensemble.variability(), contents(ensemble).moments
+    if not (varying := len(s.varying)):
+        return [_Tile(m.name, "0", "as no edge varies", m.meaning) for m in (v.total, v.generalized)]
+    (volume, among), share = effective_variance(s), 4 / varying
+    low, high = (min(share * end, 1) for end in v.total.interval or (0, 0))
+    total = (
+        f"{v.total.meaning} That is {figure(v.total.value)}, shown here for each edge that varies, from 0 "
+        f"to 1 for fair coins (95%: {span((low, high))}). {MONTE_CARLO}"
     )
+    generalized = (
+        f"{v.generalized.meaning} It is shown as its k-th root on the k edges that vary most, from 0 to 1 "
+        f"for fair, independent coins. On all pairs it is {figure(v.generalized.value)}. "
+        f"{v.generalized.reason or ''}"
+    )
+    frobenius = (
+        "The squares of all entries of Σ add up to ‖Σ‖². It is shown as (tr Σ)² / ‖Σ‖²: so many independent "
+        "edges of one variance would vary as these do. A small number means that a few choices drive all "
+        "the rest."
+    )
+    return [
+        _Tile(
+            v.total.name,
+            f"{share * v.total.value:.2f}",
+            f"of a coin's, over {count(varying, 'varying edge')}",
+            total,
+        ),
+        _Tile(
+            v.generalized.name, f"{volume:.2f}", f"of a coin's, over the {among} that vary most", generalized
+        ),
+        _Tile(
+            "Frobenius norm",
+            f"{effective_dimension(s):,.0f}",
+            "independent edges would vary alike",
+            frobenius,
+        ),
+    ]
+
+
+def _card(tile: _Tile) -> str:
     return (
-        f'<details class="bnvar-measure"><summary title="{escape(measure.meaning)}">'
-        f"<b>{figure(measure.normalized)}</b><strong>{measure.name}</strong>"
-        f"<span>{escape(_detail(measure))}</span></summary><p>{escape(more)}</p></details>"
+        f'<details class="bnvar-measure"><summary title="What it means"><strong>{tile.name}</strong>'
+        f"<span><b>{tile.value}</b> {escape(tile.unit)}</span></summary><p>{escape(tile.more)}</p></details>"
     )
 
 
@@ -84,8 +119,7 @@ class Convergence(View):
 
     _title = "Convergence"
     _guide = (
-        "You have enough replicates when the lines are flat and the bands narrow. More rows are another "
-        "matter."
+        "You have enough replicates when the line is flat and the band narrow. More rows are another matter."
     )
 
     def __init__(self, source: Any = None) -> None:
@@ -95,7 +129,8 @@ class Convergence(View):
 
     def _draw(self) -> None:
         self._words.value = _parts.text(_verdict(self.state.ensemble), "lead")
-        self._charts.show(convergence_charts(self.state.ensemble))
+        charts = convergence_charts(self.state.ensemble)  # of a singular Σ, the other two add nothing
+        self._charts.show(charts[:1] if self.state.ensemble.variability().generalized.reason else charts)
 
     def _panels(self) -> list[Panel]:
         return self._charts.panels()

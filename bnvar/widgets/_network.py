@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
-import re
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Any
@@ -14,18 +11,17 @@ import ipywidgets as w
 from bnvar import Assessment
 from bnvar._checks import whole
 from bnvar._display import as_csv, count
-from bnvar._interface import Edge, as_tiers, contents, fdr_text
+from bnvar._interface import Edge, contents, fdr_text
 from bnvar._page import named_weights
-from bnvar.learners import GraphicalLasso
 from bnvar.plot import _arranging, _paper, _scenes
-from bnvar.plot._captions import knowledge, tiers_of
+from bnvar.plot._captions import knowledge
 from bnvar.plot._figures import Panel, compose
 from bnvar.plot._networks import draw_network, room
-from bnvar.plot._palette import SERIES
 from bnvar.plot._scenes import Placed, Scene, edge_name
-from bnvar.widgets import _exports, _parts
+from bnvar.widgets import _exports, _parts, _stored
 from bnvar.widgets._knowledge import PickedEdge
 from bnvar.widgets._parts import Scripted
+from bnvar.widgets._print import PrintChoices
 from bnvar.widgets._relation import PickedRelation
 from bnvar.widgets._state import State
 from bnvar.widgets._view import View
@@ -36,7 +32,7 @@ _FORMATS = {
     "svg": "The network, SVG, as vectors",
     "pdf": "The network, PDF, as vectors",
 }
-_NONE, _GIVEN = "Nothing", "Your groups"
+_EXPORTS = {"dot": "DOT", "dagitty": "dagitty", "bif": "BIF", "modelstring": "bnlearn", "graphml": "GraphML"}
 
 
 class NetworkPicture(Scripted):
@@ -122,7 +118,9 @@ class Network(View):
         self.hooks.files["graphml"] = self._graphml
         self._relation = PickedRelation(state)
         picked = PickedEdge(state), self._relation
-        self._build(_parts.tools(*shown, arrange, unfold), row, self._picture, self._note, *picked)
+        self._build(
+            _parts.tools(*shown, _parts.tight(arrange, unfold)), row, self._picture, self._note, *picked
+        )
 
     def _print_row(self) -> w.VBox:
         choices = self._print
@@ -138,9 +136,20 @@ class Network(View):
             self._button("Weights (CSV)", self._save_weights, "The same, as a table"),
         ]
         menus = _parts.tools(choices.edges, choices.colours, choices.rows, choices.hide)
-        row = _parts.stacked(menus, _parts.toolbar(choices.width, *figures, *self._of_weights))
+        assign = self._button("Assign", self._assign, "Colour the selected nodes as this group")
+        self._assigning = _parts.tools(choices.nodes, choices.group, assign)
+        self._exports = [self._button(name, partial(self._export, kind)) for kind, name in _EXPORTS.items()]
+        self._network_name = w.HTML()
+        files = _parts.toolbar(self._network_name, *self._exports)
+        self._exported = w.HTML()
+        saving = _parts.toolbar(choices.width, *figures, *self._of_weights)
+        row = _parts.stacked(menus, self._assigning, saving, files, self._exported)
         _parts.show(row, False)
         return _parts.classed(row, "print")
+
+    def _assign(self) -> None:
+        self._print.assign()
+        self._refresh()
 
     def _set_rows(self, on: bool) -> None:
         self._print.in_rows = None
@@ -179,9 +188,23 @@ class Network(View):
         if self._print.weighted:
             scene = _scenes.weighted(state.shown, self._print.threshold, None, where, selection)
         else:
-            truth = state.truth if self._overlay.value else None
-            scene = _scenes.network(state.shown, where, state.threshold, truth, state.replicate, selection)
+            scene = _scenes.network(
+                state.shown, where, state.threshold, self._truth, state.replicate, selection
+            )
         return self._print.applied(scene)
+
+    @property
+    def _truth(self) -> Any:
+        return self.state.truth if self._overlay.value else None
+
+    def _data(self) -> dict[str, Any]:
+        state = self.state
+        every = self._print.applied(_scenes.network(state.shown, state.placed(), 0, self._truth))
+        networks = [_stored.sliding(state, every, self._truth)]
+        if self._print.weighted or state.replicate is not None:
+            label = "By weight" if self._print.weighted else f"Replicate {state.replicate}"
+            networks.insert(0, _stored.network(state, label, self._scene(())))
+        return {"networks": networks}
 
     def _draw(self) -> None:
         state, single = self.state, self.state.replicate is not None
@@ -196,6 +219,10 @@ class Network(View):
         _parts.show(self._single, not weighted)
         for button in self._of_weights:
             _parts.show(button, weighted)
+        for button in self._exports:  # those are of the result's network
+            button.disabled = single and not weighted
+        _parts.show(self._assigning, self._print.assigning)
+        self._network_name.value, self._exported.value = _parts.text(f"{self._print.network}, for"), ""
         _parts.show(self._overlay, state.truth is not None and not weighted)
         scene = self._scene(state.selection)
         self._picture.show(scene, state.placed())
@@ -216,6 +243,14 @@ class Network(View):
     def _graphml(self) -> bytes:
         with self.state.lock:
             return _exports.network_graphml(self.state, self._scene(()), self._print.weighted)
+
+    def _export(self, kind: str) -> None:
+        with self.state.lock:
+            content, notes = _exports.exported(
+                self.state.shown, name := f"bnvar-network.{kind}", self._print.threshold
+            )
+        self._exported.value = _parts.warnings(notes)
+        self._outlet.download(name, content)
 
     def _panels(self) -> list[Panel]:
         heading = f"Edge probabilities in {count(len(self.state.ensemble), 'replicate')}"
@@ -241,74 +276,3 @@ class Network(View):
     def _save_weights(self) -> None:
         weights = self.state.shown.weights(self._print.threshold, progress=False)
         self._outlet.download("bnvar-weights.csv", as_csv(named_weights(weights)))
-
-
-class PrintChoices:
-    """The controls, and what they do to a scene. The view acts on their changes."""
-
-    def __init__(self, state: State, node_groups: Any, tiers: Any) -> None:
-        self._state = state
-        self._given_groups, self._given_tiers = node_groups, as_tiers(() if tiers is None else tiers)
-        if state.ensemble is not None:
-            named = [node for tier in self._given_tiers for node in tier]
-            _arranging.require_nodes("tiers", named, state.ensemble.nodes)
-            self._groupings()
-        self.in_rows: Placed | None = None  # the layout, while it is the one that was put in rows
-        self.edges = w.Dropdown(options=[("Probability", False)], description="Edges by")
-        self.colours = w.Dropdown(options=[_NONE if node_groups is None else _GIVEN], description="Colour by")
-        self.rows = w.Checkbox(tiers is not None, description="Tiers as rows", indent=False)
-        self.hide = w.Checkbox(False, description="Hide isolated", indent=False)
-        self.width = w.BoundedFloatText(17, min=4, max=120, step=0.5, description="Width, cm")
-
-    @property
-    def weighted(self) -> bool:
-        return self.edges.value
-
-    @property
-    def threshold(self) -> float | None:
-        """For the weights. An assessment and a lasso have a network of their own."""
-        settings = self._state.ensemble.settings
-        lasso = settings and isinstance(settings.learner, GraphicalLasso)
-        if lasso or isinstance(self._state.shown, Assessment):
-            return None
-        return min(self._state.threshold, 1 - 1e-9)  # an edge that is certain is always shown
-
-    def offer(self) -> None:
-        """The choices that this ensemble allows."""
-        source = contents(self._state.ensemble).source
-        weighable = source is not None and source.table is not None
-        edges = [("Probability", False)]
-        if weighable:
-            edges.append(("Weight and sign", True))
-        _parts.offer(self.edges, edges, self.edges.value and weighable)
-        ways = [_NONE, *self._groupings()]
-        chosen = self.colours.value if self.colours.value in ways else _NONE
-        _parts.offer(self.colours, [(way, way) for way in ways], chosen)
-        _parts.show(self.rows, self._tiers())
-
-    def applied(self, scene: Scene) -> Scene:
-        state = self._state
-        if self.rows.value and (tiers := self._tiers()) and state.places is not self.in_rows:
-            state.places = self.in_rows = _arranging.in_rows(scene, tiers)
-            scene = _arranging.placed_anew(scene, self.in_rows)
-        scene = _arranging.without_isolated(scene) if self.hide.value else scene
-        return dataclasses.replace(scene, groups=self.groups)
-
-    @property
-    def groups(self) -> dict[Hashable, str]:
-        return self._groupings().get(self.colours.value, {})
-
-    def _tiers(self) -> Sequence[Sequence[Hashable]]:
-        return self._given_tiers or tiers_of(self._state.ensemble)
-
-    def _groupings(self) -> dict[str, dict[Hashable, str]]:
-        """Those that tell some nodes apart, and that there are colours enough for."""
-        nodes = self._state.ensemble.nodes
-        stems = {node: re.split(r"(?<=.)[\d\W_]", str(node))[0] for node in nodes}  # A1, A2; sleep_1, sleep_2
-        shared = Counter(stems.values())
-        found = {
-            _GIVEN: {} if self._given_groups is None else _arranging.as_groups(self._given_groups, nodes),
-            "Start of name": {node: stem for node, stem in stems.items() if 1 < shared[stem] < len(nodes)},
-            "Tier": {node: f"Tier {t}" for t, tier in enumerate(self._tiers(), 1) for node in tier},
-        }
-        return {way: groups for way, groups in found.items() if 0 < len(set(groups.values())) <= len(SERIES)}

@@ -74,10 +74,13 @@ class Ladder(w.SelectionSlider):
 
     def __init__(self, description: str) -> None:
         super().__init__(options=[0, 1], description=description, _dom_classes=["bnvar-ladder"])
+        self._held: tuple[int, set[int]] = 0, set()  # the top, and the values that it has had under that
 
-    def offer(self, low: int, high: int, value: int, also: int) -> None:
+    def offer(self, low: int, high: int, value: int, usual: int) -> None:
+        """A value stays on offer after the user has left it."""
+        self._held = high, (self._held[1] if self._held[0] == high else set()) | {value}
         round_numbers = {int(f * 10**p) for p in range(9) for f in (1, 1.5, 2, 3, 4, 5, 7)}
-        rungs = sorted({n for n in round_numbers if low <= n <= high} | {value, also})
+        rungs = sorted({n for n in round_numbers if low <= n <= high} | self._held[1] | {usual})
         self.disabled = len(rungs) == 1
         offer(self, [(f"{n:,}", n) for n in ([value, value] if self.disabled else rungs)], value)
 

@@ -1,4 +1,4 @@
-"""What a cell's output holds: the live widget, and its picture for whoever reads without the kernel."""
+"""What a cell's output holds: the live widget, and its last state for whoever reads without the kernel."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ from IPython import get_ipython
 from IPython.display import display
 from matplotlib.image import imread, imsave
 
-from bnvar.widgets import _notebook
+from bnvar.widgets import _notebook, _stored
 from bnvar.widgets._parts import Scripted
 
 _QUIET_SECONDS = 1.0
-_LINE = "This is a picture of a live view. To bring it to life, install bnvar and choose Run ▸ Run All Cells."
-_NOTICE = {"text/plain": _LINE, "text/html": f"<small><em>{_LINE}</em></small>"}
+_LINE = "This is the last state of a live view; to bring it to life, run all cells where bnvar is installed."
+_NOTICE = {"text/plain": _LINE, "text/html": f"<em>{_LINE}</em>"}
 
 
 class _Shown(Protocol):
@@ -36,9 +36,20 @@ def live(widget: w.Widget) -> dict[str, Any]:
 
 
 def still(views: Sequence[_Shown]) -> dict[str, str]:
-    """The pictures of the views, one below another."""
-    found = {"text/plain": "\n".join(map(repr, views))}
-    figures = filter(None, (view.hooks.sheet().figure() for view in views))
+    """The pictures of the views, one below another, and the data of their networks and matrices."""
+    found, kept = {"text/plain": "\n".join(map(repr, views))}, [view.hooks.kept() for view in views]
+    linked: dict[Any, dict[str, Any]] = {}
+    pictured = False
+    for view, one in zip(views, kept, strict=True):
+        earlier = linked.get(view.state, {})
+        pictured |= not one.whole or bool(
+            one.data.keys() & earlier.keys() - {"picked"}
+        )  # as a second network
+        if one.data:
+            linked[view.state] = one.data | earlier
+    if linked:
+        found |= _stored.outputs(list(linked.values()), pictured)
+    figures = filter(None, (one.sheet.figure() for one in kept))
     if pictures := [imread(io.BytesIO(figure.encoded("png", 100))) for figure in figures]:
         width, buffer = max(picture.shape[1] for picture in pictures), io.BytesIO()
         padded = [np.pad(p, [(0, 0), (0, width - p.shape[1]), (0, 0)], constant_values=1) for p in pictures]
@@ -56,7 +67,13 @@ def show(widget: w.Widget) -> None:
         display({"text/plain": repr(widget), **live(widget)}, raw=True)
     else:  # nobody is watching, and a widget in the output would hide the picture from later readers
         display(_NOTICE, raw=True)
-        display(still(views), raw=True)
+        display(without_script(picture := still(views)), raw=True)
+        if script := picture.get(_stored.SCRIPT):  # apart, since a page shows one part of each output
+            display({"text/plain": "", _stored.SCRIPT: script}, raw=True)
+
+
+def without_script(picture: dict[str, str]) -> dict[str, str]:
+    return {kind: content for kind, content in picture.items() if kind != _stored.SCRIPT}
 
 
 def watch_boxes() -> None:
@@ -66,10 +83,12 @@ def watch_boxes() -> None:
 
 
 def _show_box(box: w.Box) -> None:
-    if hasattr(box, "_ipython_display_"):
-        box._ipython_display_()
-    elif any(_views_in(box)):
+    """In ipywidgets 7 every box has a usual way to display itself."""
+    own, usual = (getattr(kind, "_ipython_display_", None) for kind in (type(box), w.Box))
+    if own is usual and any(_views_in(box)):
         show(box)
+    elif own:
+        own(box)
     else:
         raise NotImplementedError  # which tells IPython to display it as usual
 
@@ -92,25 +111,38 @@ class Snapshot(Scripted):
 
     stale = tl.Bool(True).tag(sync=True)
     shown_id = tl.Unicode().tag(sync=True)
+    answered = tl.Float().tag(sync=True)  # when the browser last asked for a picture that it now has
 
     def __init__(self, shown: w.Widget, views: list[_Shown]) -> None:
         super().__init__("snapshot", shown_id=shown.model_id)
-        self._timer = threading.Timer(0, self._take)
+        self._timer, self._asked = threading.Timer(0, self._take), 0.0
+        self.on_msg(lambda _widget, message, _buffers: self._hurry(message["asked"]))
         self._find_views = lambda: views  # not held directly: closing one view must not close the others
         display(_NOTICE | live(shown), raw=True)
         self._handle = display({"text/plain": ""} | live(self), raw=True, display_id=True)
         for view in views:
             view.hooks.snapshots.append(self)
             view.state.snapshots.add(self)
-        self.schedule()
+        if _notebook.updates_from_threads():
+            self.schedule()
+        else:
+            self._take()
 
     def schedule(self) -> None:
-        """Drawing takes a while, so it waits until the user has stopped."""
+        """Drawing takes a while, so it waits until the user has stopped, or saves."""
         self._timer.cancel()
         if self.comm is not None:
-            self.stale, self._timer = True, threading.Timer(_QUIET_SECONDS, self._take)
+            pause = 0 if self._asked > self.answered else _QUIET_SECONDS
+            self.stale, self._timer = True, threading.Timer(pause, self._take)
             self._timer.daemon = True
             self._timer.start()
+
+    def _hurry(self, asked: float) -> None:
+        self._asked = asked
+        if self.stale:
+            self.schedule()
+        else:
+            self.answered = asked
 
     def _take(self) -> None:
         views, timer = self._find_views(), self._timer
@@ -119,6 +151,6 @@ class Snapshot(Scripted):
         picture = still(views)
         if timer is self._timer and self.comm is not None:  # or else the views changed meanwhile
             if picture != self.picture:
-                self._handle.update(picture | live(self), raw=True)
+                self._handle.update(without_script(picture) | live(self), raw=True)
             with self.hold_sync():
-                self.picture, self.stale = picture, False
+                self.picture, self.stale, self.answered = picture, False, self._asked

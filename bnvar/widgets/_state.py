@@ -6,7 +6,7 @@ import contextlib
 import dataclasses
 import threading
 import weakref
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Hashable, Iterable
 from functools import partial
 from typing import Any
 
@@ -16,7 +16,7 @@ import traitlets as tl
 from bnvar import Assessment, Comparison, Ensemble, GroupComparison
 from bnvar._checks import number
 from bnvar._interface import Edge, as_edges, contents, members
-from bnvar.plot import _scenes
+from bnvar.plot import _arranging, _scenes
 from bnvar.widgets._table import LoadedTable, OpenedResult
 
 LAID_OUT_FROM = 20
@@ -49,6 +49,7 @@ class State(tl.HasTraits):
         super().__init__()
         self.lock, self.blocking = threading.RLock(), blocking
         self.places: _scenes.Placed | None = None
+        self._centres: dict[Hashable, Any] = {}  # where the nodes were, under earlier readings of the table
         self.session: Any = None  # the Controls' `Session`
         self.assessor: Any = None  # the dashboard's
         self.recommended = False  # whether the settings start as those of `assess`
@@ -102,10 +103,11 @@ class State(tl.HasTraits):
         return self.opened.result if self.opened and isinstance(self.opened.result, kind) else None
 
     def use(self, table: LoadedTable) -> None:
-        """Change the table. Read with other options, it keeps its truth."""
+        """Change the table. Read with other options, it keeps its truth and its layout."""
         with self.lock:
-            old = self.table
-            if old is not None and old.origin is table.origin and self.truth is not None:
+            same = self.table is not None and self.table.origin is table.origin
+            self._centres = self._centres | (self.places.centres if self.places else {}) if same else {}
+            if same and self.truth is not None:
                 graph = self.truth if isinstance(self.truth, nx.Graph) else nx.DiGraph(self.truth)
                 table = dataclasses.replace(table, truth=graph)
             self.show(None)
@@ -119,6 +121,7 @@ class State(tl.HasTraits):
         with self.lock:
             self.show(None)
             self.opened = self.request = self.table = None
+            self._centres = {}
             self.truth = getattr(opened.result, "truth", None)
             self.opened = opened
             (self.session.adopt if self.session and first else self.show)(first)
@@ -130,12 +133,17 @@ class State(tl.HasTraits):
     def placed(self) -> _scenes.Placed:
         if self.places is None:
             m = len(self.ensemble)
-            self.places = _scenes.placed(self.ensemble.head(min(m, LAID_OUT_FROM) if self.request else m))
+            fresh = _scenes.placed(self.ensemble.head(min(m, LAID_OUT_FROM) if self.request else m))
+            known = sum(node in self._centres for node in fresh.nodes) / len(fresh.nodes)
+            kept = known >= 0.75 or (
+                known and self.layouts
+            )  # many new nodes outweigh all but the user's work
+            self.places = _arranging.as_before(fresh, self._centres) if kept else fresh
         return self.places
 
     def rearrange(self) -> None:
         with self.lock:
-            self.places = _scenes.placed(self.ensemble)
+            self.places, self._centres = _scenes.placed(self.ensemble), {}
             self.layouts += 1
 
 

@@ -15,7 +15,7 @@ from bnvar import Assessment, Ensemble
 from bnvar._interface import Edge, contents
 from bnvar._page import Choices, page
 from bnvar.plot._figures import Panel, compose
-from bnvar.widgets import _notebook, _parts, _snapshot
+from bnvar.widgets import _notebook, _parts, _snapshot, _stored
 from bnvar.widgets._code import Code
 from bnvar.widgets._parts import Page
 from bnvar.widgets._state import State, Task, Worker
@@ -24,6 +24,7 @@ _made_by: dict[str, tuple[str, weakref.WeakSet[View]]] = {}  # by cell: its late
 _LEARNING, _NOTHING = "Learning the first networks…", "There are no networks to show yet."
 
 _REPORT = "Report (HTML)"
+_HOLDERS = ("_pages", "_downloads", "_drawn", "_workers", "_session", "_print")  # of widgets or of results
 
 
 class Sheet(NamedTuple):
@@ -38,11 +39,20 @@ class Sheet(NamedTuple):
         return compose(self.panels, size=self.size, heading=self.heading, of=self.of) if self.panels else None
 
 
+class Kept(NamedTuple):
+    """What a notebook keeps of a view. `whole` says that its `data` shows all that the sheet does."""
+
+    sheet: Sheet
+    data: dict[str, Any]
+    whole: bool
+
+
 class Hooks(NamedTuple):
     """All that a dashboard, a snapshot or the notebook may ask of a view. It is not for users."""
 
     wake: Callable[[bool], None]
     sheet: Callable[[], Sheet]
+    kept: Callable[[], Kept]
     call: Callable[[bool], Code | None]
     stop: Callable[[], None]
     discard: Callable[[], None]
@@ -66,7 +76,7 @@ class View(w.VBox):
             state = State(blocking=not _notebook.updates_from_threads() if blocking is None else blocking)
             state.show(source)
         self.state: State = state
-        self.hooks = Hooks(self._wake, self._sheet, self._call, self._stop, self._discard, {}, [])
+        self.hooks = Hooks(self._wake, self._sheet, self._kept, self._call, self._stop, self._discard, {}, [])
         self._workers: list[Worker] = []
         self._name = type(self).__name__.removesuffix("View")
         outermost = [] if nested else ["bnvar", "mathjax_ignore", "tex2jax_ignore"]
@@ -278,6 +288,19 @@ class View(w.VBox):
         with self.state.lock:
             return Sheet([] if self._empty else self._panels(), self._panel_size, self._result())
 
+    def _kept(self) -> Kept:
+        with self.state.lock:
+            sheet = self._sheet()
+            data = {}
+            with contextlib.suppress(ValueError):  # the view has said why it cannot be drawn
+                data = self._data() if sheet.panels else {}
+            picked = {"picked": _stored.keys(self.state.ensemble, self.state.selection)} if data else {}
+            return Kept(sheet, data | picked, bool(data) or not sheet.panels)
+
+    def _data(self) -> dict[str, Any]:
+        """What stays alive without a kernel."""
+        return {}
+
     def _result(self) -> Any:
         """What the picture is of, for its caption."""
         return self.state.shown if "ensemble" in self._follows else None
@@ -292,7 +315,7 @@ class View(w.VBox):
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         self.wait()
-        return _snapshot.still([self]) | _snapshot.live(self)
+        return _snapshot.without_script(_snapshot.still([self])) | _snapshot.live(self)
 
     def _ipython_display_(self) -> None:
         if self.comm is None:
@@ -322,13 +345,7 @@ class View(w.VBox):
         self.children = []
         self.hooks.snapshots.clear()
         for name, value in list(vars(self).items()):
-            if isinstance(value, w.Widget) or name in (
-                "_tabs",
-                "_downloads",
-                "_drawn",
-                "_workers",
-                "_session",
-            ):
+            if name in _HOLDERS or isinstance(value, w.Widget):
                 setattr(self, name, ())
         self.state = State(blocking=True)
 

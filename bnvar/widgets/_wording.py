@@ -6,13 +6,15 @@ import dataclasses
 from typing import Any
 
 from bnvar._errors import Message, Option
-from bnvar._interface import LEARNERS
+from bnvar._interface import LEARNERS, MEASURES, METHODS
 from bnvar.widgets._choice import SETTINGS
 from bnvar.widgets._data_options import CODES, MENUS, ROLES, ROWS, Menu, place, write_codes
 from bnvar.widgets._notebook import without_folders
 
 HIDDEN_CAUSES = Menu("Hidden causes", [("possible", True), ("none", False)])
-_MENUS = MENUS | {"hidden_causes": HIDDEN_CAUSES}
+STATISTIC = Menu("Statistic", [(words, key) for key, (words, _) in MEASURES.items()])
+METHOD = Menu("Method", [(words, key) for key, words in METHODS.items()])
+_MENUS = MENUS | {"hidden_causes": HIDDEN_CAUSES, "statistic": STATISTIC, "method": METHOD}
 
 
 def label(keyword: str) -> str:

@@ -1,5 +1,5 @@
 /** Brings the page of bnvar/_page to life: its network, and the sorting of its tables. */
-import { explore } from "./draw/explorer";
+import { Explorer } from "./draw/explorer";
 
 /** By a column's numbers if it has any, with the empty cells last, and else by its text. */
 function sortBy(table: HTMLTableElement, header: HTMLTableCellElement): void {
@@ -20,4 +20,5 @@ for (const table of document.querySelectorAll<HTMLTableElement>("table.sortable"
   for (const header of table.querySelectorAll("th")) header.onclick = () => sortBy(table, header);
 
 const host = document.getElementById("network");
-if (host) explore(host, JSON.parse(host.querySelector("script")?.textContent ?? "[]"));
+const views = JSON.parse(host?.querySelector("script")?.textContent ?? "[]");
+if (host) new Explorer(host, views, "Least selection frequency");

@@ -61,7 +61,7 @@ test("a file that is cut short, or has a changed byte in any part, is refused", 
 
 test.each([
   [4, "Upgrade bnvar"],
-  [3, 'no preview. To see it, run bnvar.explore("a")'],
+  [3, 'no preview. To see it, run this in a notebook beside it: import bnvar; bnvar.explore("a")'],
 ])("a whole file of format %i that cannot be shown says what to do", async (format, words) => {
   const archive = new JSZip().file("manifest.json", JSON.stringify({ format }));
   await expect(read(await archive.generateAsync({ type: "nodebuffer" }))).rejects.toThrow(words);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { type Notebook, revive, savedBy } from "../src/snapshot";
+import { type Document, type Notebook, revive, savedBy } from "../src/snapshot";
 
 const WIDGET = "application/vnd.jupyter.widget-view+json";
 const live = (id: string) => ({ data: { "text/plain": id, [WIDGET]: { model_id: id } }, metadata: {} });
@@ -24,10 +24,13 @@ function notebookOf(outputs: object[]): Notebook {
   return notebook;
 }
 
+const documentOf = (model: Notebook, save = async () => {}) =>
+  ({ model, save, isDisposed: false }) as Document;
+
 test("our widgets are saved as pictures, and others as they are", () => {
   const outputs = [live("ours"), live("theirs")];
   const notebook = notebookOf(outputs);
-  savedBy(notebook).set("ours", { data: { "image/png": "new" } });
+  savedBy(documentOf(notebook)).set("ours", { data: { "text/plain": "ours", "image/png": "new" } });
   expect(notebook.toJSON().cells[1]?.outputs).toEqual([
     { data: { "text/plain": "ours", "image/png": "new" }, metadata: { bnvar: { model_id: "ours" } } },
     live("theirs"),
@@ -37,8 +40,8 @@ test("our widgets are saved as pictures, and others as they are", () => {
 
 test("a closed widget's picture is kept only while its output is there", () => {
   const notebook = notebookOf([live("shown")]);
-  const saved = savedBy(notebook);
-  for (const id of ["shown", "cleared"]) savedBy(notebook).set(id, { data: {}, closed: true });
+  const saved = savedBy(documentOf(notebook));
+  for (const id of ["shown", "cleared"]) savedBy(documentOf(notebook)).set(id, { data: {}, closed: true });
   notebook.toJSON();
   expect([...saved.keys()]).toEqual(["shown"]);
 });
@@ -49,4 +52,22 @@ test("only a living widget takes its picture's place, and that is no edit", () =
   const notebook = notebookOf(outputs);
   revive(notebook, ["alive"]);
   expect([outputs, notebook.dirty]).toEqual([[live("alive"), frozen("gone")], false]);
+});
+
+test("the script for an export gets one output of its own, however often the notebook is saved", () => {
+  const [SCRIPT, metadata] = ["application/javascript", { bnvar: { model_id: "ours" } }];
+  const notebook = notebookOf([live("ours"), { data: { [SCRIPT]: "old" }, metadata }]);
+  savedBy(documentOf(notebook)).set("ours", { data: { "image/png": "new", [SCRIPT]: "run" } });
+  expect(notebook.toJSON().cells[1]?.outputs).toEqual([
+    { data: { "image/png": "new" }, metadata },
+    { data: { "text/plain": "", [SCRIPT]: "run" }, metadata },
+  ]);
+});
+
+test.each([true, false])("a save is made again if it came before the picture: %s", async (late) => {
+  let saves = 0;
+  const document = documentOf(notebookOf([live("ours")]), async () => void saves++);
+  savedBy(document).set("ours", { data: {}, refresh: async () => late });
+  await document.save();
+  expect(saves).toBe(late ? 2 : 1);
 });

@@ -6,7 +6,7 @@ import sys
 
 from llvmlite import binding
 
-from tests.bench import answers, growth, lasso, learners, order, slider, studies, trust
+from tests.bench import answers, classroom, growth, lasso, learners, order, slider, studies, trust
 
 SECTIONS = {
     "first": answers.first_call,
@@ -21,6 +21,7 @@ SECTIONS = {
     "python": learners.against_python,
     "lasso": lasso.against_qgraph,
     "slider": slider.slider,
+    "classroom": classroom.classroom,
     "growth": growth.growth,
     "memory": growth.memory,
     "studies": studies.studies,

@@ -16,6 +16,8 @@ from pathlib import Path
 import nbformat
 from playwright.sync_api import expect, sync_playwright
 
+from bnvar.widgets._tabs import PAGES
+
 PATIENCE = 60_000
 expect.set_options(timeout=PATIENCE)
 # anywidget says this when a script takes two seconds to load, which the scripts outlast: see js/src/model.ts.
@@ -143,10 +145,15 @@ class Screen:
         status = self.view("controls").locator(".bnvar-status")
         expect(status).to_have_text(_done(replicates), timeout=180_000)
 
-    def ask(self, question):
-        before = self.root.locator(".bnvar-heading").all_inner_texts()
-        self.root.locator(".bnvar-tabs").get_by_role("button", name=question).click()
-        eventually(lambda: self.root.locator(".bnvar-heading").all_inner_texts() in ([], before), False)
+    def ask(self, key):
+        """Open this page of the dashboard."""
+        page = PAGES[key]
+        self.root.locator(".bnvar-tabs").get_by_role("button", name=page.tab).click()
+        if page.question:
+            self.root.locator(".bnvar-pages").get_by_role("button", name=page.question).click()
+        expect(
+            self.root.locator(".bnvar-heading b").get_by_text(page.views[0]._title, exact=True).first
+        ).to_be_visible()
 
     def slider(self, label):
         return self.root.locator(".widget-slider:visible", has_text=label).get_by_role("slider")

@@ -82,6 +82,7 @@ def test_a_visit_from_the_first_screen_to_the_end_of_the_server(chrome, asia, tm
         assert app.edges() == driving.above(second) and tmp_path.name not in page.content()
         app.upload(tmp_path / "three.dta")
         expect(page.locator(".bnvar-node")).to_have_count(3)
+        expect(page.get_by_text("File: three.dta")).to_be_in_viewport()
         expect(page.locator(".bnvar-headline")).to_have_text(
             bnvar.assess(tmp_path / "three.dta", seed=0).headline
         )

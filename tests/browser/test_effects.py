@@ -15,7 +15,7 @@ def test_marks_are_drawn_and_an_effect_is_asked_for(new_lab):
     expect(network.locator(".bnvar-legend")).to_contain_text("A ○→ B: B does not cause A")
     lab.root.get_by_label("Directions").check()
     expect(lab.view("covariance")).to_contain_text("−1 if reversed")
-    lab.ask("Effects")
+    lab.ask("effects")
     expect(effects).to_contain_text("The effect of raising c by one unit on the mean of a is")
     expect(effects.locator(".bnvar-grouped")).to_have_count(4)
     lab.choose("Cause", "b")

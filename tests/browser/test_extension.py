@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import bnvar
+from bnvar.widgets._stored import SCRIPT, VIEWS
 from tests.browser import driving
 from tests.browser.driving import above, eventually
 
@@ -27,7 +28,7 @@ def server(chrome, home):
 def choose_lesson(lab, number):
     lab.page.evaluate("void jupyterapp.commands.execute('bnvar:course')")
     dialog = lab.page.locator(".jp-Dialog")
-    dialog.locator("select").select_option(index=number - 1)
+    dialog.locator("select").select_option(index=number)
     dialog.get_by_role("button", name="Open", exact=True).click()
     return dialog
 
@@ -71,6 +72,10 @@ def test_the_viewer_follows_its_file_through_every_kind_of_result(server, asia, 
         certain = above(ensemble, 0.9999)
         assert certain
         eventually(lambda: driving.edges_in(viewer), certain)
+
+        advice = viewer.locator("pre").inner_text().replace(path.name, str(path))
+        exec(advice.replace("bnvar.explore", "dashboard = bnvar.explore"), names := {})
+        assert names["dashboard"].ensemble.edges().equals(ensemble.edges())
 
         viewer.get_by_label("Threshold").fill("0.3")
         other = bnvar.bootstrap(asia, replicates=30, seed=5)
@@ -122,7 +127,7 @@ def shows_the_groups(viewer, table, path):
 
 
 @pytest.mark.slow
-def test_in_notebook_7_the_right_click_runs_the_dashboard_once(server, asia, ensemble):
+def test_in_notebook_7_the_right_click_runs_the_dashboard_once_and_a_save_keeps_it(server, asia, ensemble):
     pyreadstat.write_sav(asia[["smoke", "lung", "bronc"]].astype(str), server.folder / "three.sav")
     ensemble.save(server.folder / "saved.bnvar")
     with server.tab() as lab:
@@ -137,6 +142,13 @@ def test_in_notebook_7_the_right_click_runs_the_dashboard_once(server, asia, ens
         eventually(notebook.edges, above(assessment.ensemble))
         assert "/notebooks/three.ipynb" in notebook.page.url
         assert tree.evaluate("Object.keys(localStorage).filter((key) => key.startsWith('bnvar:'))") == []
+        notebook.step("Replicates", -2)
+        notebook.page.keyboard.press("Control+s")
+        last = assessment.ensemble.head(100).variability().headline
+        eventually(lambda: last in (server.folder / "three.ipynb").read_text("utf-8"), True)
+        outputs = nbformat.read(server.folder / "three.ipynb", as_version=4).cells[0].outputs
+        kinds = {kind for output in outputs for kind in output.data}
+        assert kinds == {"text/plain", "text/html", "image/png", VIEWS, SCRIPT}
 
         with tree.context.expect_page() as opened:
             tree.get_by_text("saved.bnvar").dblclick()

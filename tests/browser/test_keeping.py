@@ -13,7 +13,6 @@ from tests.browser.driving import eventually
 from tests.widgets.test_reading import PERSON, WHOSE, clinic
 
 START = 'import bnvar\nsurvey = bnvar.examples.sample("asia", rows=1000, seed=0)'
-DATA = re.compile(r"^\s*Data")
 
 
 @pytest.fixture
@@ -71,7 +70,7 @@ def test_the_downloaded_graph_and_the_copied_call_are_those_on_the_screen(explor
 def test_a_comparison_is_cancelled_downloaded_and_copied(explore, asia):
     lab = explore()
     lab.finished(50)
-    lab.ask("Which learner is steadier?")
+    lab.ask("learners")
     view, status = lab.view("comparison"), lab.view("comparison").locator(".bnvar-status")
     lab.type("Sample sizes", "many")
     expect(view.locator(".bnvar-error")).to_contain_text("whole numbers")
@@ -94,9 +93,9 @@ def test_a_comparison_is_cancelled_downloaded_and_copied(explore, asia):
     )
     assert lab.python(f"{copied(lab)}.table().total.tolist()") == wanted.table().total.tolist()
 
-    lab.ask(DATA)
+    lab.ask("data")
     lab.choose("or an example", "child")
-    lab.ask("Which learner is steadier?")
+    lab.ask("learners")
     expect(view.locator(".bnvar-node")).to_have_count(20)
     expect(lab.root.locator(".bnvar-error")).to_have_count(0)
 
@@ -126,7 +125,7 @@ def test_knowledge_is_given_on_the_screen_and_outlives_other_changes(explore, as
     whole = bnvar.bootstrap(asia, Tabu(required=[("either", "tub")], **known), replicates=50, seed=0)
     lab.shows(whole)
 
-    lab.ask(DATA)
+    lab.ask("data")
     lab.choose("Column", "tub")
     lab.choose("is", "dropped")
     expect(lab.view("controls")).to_contain_text("Knowledge about 'tub' is set aside")
@@ -144,7 +143,7 @@ def test_an_upload_is_mended_with_menus_alone_and_its_call_runs(explore, asia, t
     uploaded = (tmp_path / "study.xlsx").read_bytes()
     lab = explore("survey, learner='chow-liu'")
     lab.finished(50)
-    lab.ask(DATA)
+    lab.ask("data")
     lab.upload(tmp_path / "study.xlsx")
     expect(lab.view("data").locator(".bnvar-error")).to_contain_text("“Column … is dropped”")
     lab.choose("Column", "twice")
@@ -181,7 +180,7 @@ def test_questions_are_answered_from_the_keyboard_and_the_notes_open(explore, la
     assert notes.bounding_box()["height"] < 32
     notes.locator("summary").press("Enter")
     expect(notes.locator(".bnvar-warning:visible")).to_have_count(count)
-    lab.ask(DATA)
+    lab.ask("data")
     lab.root.get_by_role("button", name="Undo").last.click()
     expect(question).to_contain_text("repeated visits")
 
@@ -229,7 +228,7 @@ def test_keys_and_shift_clicks_stay_in_the_view(explore):
     picked = lab.python("d.selection")
     assert len(picked) == 2
 
-    lab.ask("Which move together?")
+    lab.ask("together")
     dot = lab.view("bounds").locator(".bnvar-wide .object_grp").first
     expect(dot).to_be_visible()
     lab.page.keyboard.down("Shift")
@@ -237,3 +236,47 @@ def test_keys_and_shift_clicks_stay_in_the_view(explore):
     lab.page.keyboard.up("Shift")
     eventually(lambda: lab.python("len(d.selection) > 2"), True)
     assert lab.python("d.selection")[:2] == picked
+
+
+def places(view):
+    found = view.locator(".bnvar-node").evaluate_all(
+        "all => all.map(n => [n.textContent, n.getAttribute('transform')])"
+    )
+    return {name: complex(*map(float, re.findall(r"-?[\d.]+", place))) for name, place in found}
+
+
+def test_dragged_nodes_stay_through_a_late_reply_a_change_of_the_data_and_groups(explore):
+    lab = explore()
+    lab.finished(50)
+    network = lab.view("network")
+    before = places(network)
+    lab.page.evaluate(  # so the reply to the first drag comes during the second
+        "void jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestExecute("
+        "{code: 'with d.state.lock: __import__(\"time\").sleep(1)', silent: true})"
+    )
+    lab.drag(network.locator(".bnvar-node", has_text="smoke"), 25, 10)
+    x, y = lab.point_at(network.locator(".bnvar-node", has_text="xray"))
+    lab.page.mouse.down()
+    lab.page.mouse.move(x - 15, y - 10, steps=3)
+    eventually(lambda: lab.python("d.state.layouts"), 1)
+    lab.page.wait_for_timeout(300)
+    lab.page.mouse.move(x - 30, y - 20, steps=3)
+    lab.page.mouse.up()
+    eventually(lambda: lab.python("d.state.layouts"), 2)
+    dragged = places(network)
+    assert {name for name in before if dragged[name] != before[name]} == {"smoke", "xray"}
+
+    lab.ask("data")
+    lab.choose("Column", "tub")
+    lab.choose("is", "dropped")
+    expect(lab.view("data")).to_contain_text("7 columns in use")
+    lab.ask("edges")
+    del dragged["tub"]
+    eventually(lambda: places(network), pytest.approx(dragged, abs=0.2))
+    lab.ask("groups")
+    lab.choose("Permutations", "99")
+    lab.choose("Groups", "bronc")
+    del dragged["bronc"]
+    eventually(
+        lambda: places(lab.view("groups").locator(".bnvar-panes > *").first), pytest.approx(dragged, abs=0.2)
+    )

@@ -52,7 +52,15 @@ def test_groups_and_the_choices_for_print(lab, data):
     eventually(lambda: lab.python("dashboard.views[0]._print.width.value"), 12.7)
     assert ElementTree.parse(lab.download("Figure (SVG)")).getroot().get("width") == "360pt"
 
-    lab.ask("Groups")
+    lab.choose("Colour by", "Your groups")
+    network.get_by_label("Put", exact=True).select_option(["A1", "B2"])
+    network.get_by_label("in the group").fill("<b>Worry</b>")
+    lab.press("Assign")
+    expect(network.locator(".bnvar-node.bnvar-grouped")).to_have_text(["A1", "B2"])
+    expect(network.locator(".bnvar-legend")).to_contain_text("<b>Worry</b>")
+    assert lab.download("dagitty").read_text().count('"A1"') == 2  # the node, and its one edge
+
+    lab.ask("groups")
     lab.choose("Permutations", "99")
     lab.choose("Groups", "group")
     expected, groups = (

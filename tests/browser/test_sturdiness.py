@@ -79,7 +79,7 @@ def test_a_page_too_busy_for_anywidgets_timer_still_follows_and_assesses(new_lab
     lab.press("Assess")
     found = bnvar.assess(ensemble.head(100))
     expect(lab.root.locator(".bnvar-headline")).to_have_text(found.headline)
-    lab.ask("How sure?")
+    lab.ask("calibration")
     expect(lab.view("calibration")).to_contain_text(found.methods)
     lab.choose("False discovery rate", "20%")
     expect(lab.root.locator(".bnvar-headline")).to_have_text(
@@ -104,7 +104,7 @@ def test_two_dashboards_and_two_views_of_one(lab, ensemble):
     expect(first.locator(".bnvar-edge.bnvar-picked")).to_have_count(1)
     assert lab.python("[len(b.ensemble), b.selection]") == [200, []]
     expect(second.locator(".bnvar-picked")).to_have_count(0)
-    lab.ask("Which move together?")
+    lab.ask("together")
     for view in (first, again):
         expect(view.locator(".bnvar-bounds-view .object_grp").first).to_be_attached()
     expect(second.locator(".bnvar-bounds-view")).to_have_count(0)
@@ -138,7 +138,7 @@ def test_two_hundred_nodes_say_what_is_left_out(lab):
     )
     expect(lab.view("network").locator(".bnvar-node")).to_have_count(200)
     expect(lab.view("network")).to_contain_text("200 of the 2,000 edges")
-    lab.ask("Which move together?")
+    lab.ask("together")
     lab.choose("top", "250")
     expect(lab.view("covariance")).to_contain_text("250 most variable of 2,000")
     for _ in range(6):

@@ -1,7 +1,5 @@
 """A table of frequencies, a weighted survey and a matrix, taken through the Data tab."""
 
-import re
-
 from playwright.sync_api import expect
 
 import bnvar
@@ -19,7 +17,7 @@ def test_rows_that_are_not_one_case_each(new_lab):
     lab = new_lab
     lab.run("import bnvar\ndashboard = bnvar.explore()\ndashboard")
     lab.finished()
-    lab.ask(re.compile("^Data"))
+    lab.ask("data")
     headline = lab.root.locator(".bnvar-headline")
 
     data = upload(lab, "tally.csv", kinds.tallied(bnvar.examples.sample("sprinkler", rows=50_000, seed=0)))

@@ -57,9 +57,8 @@ def test_the_quick_start_is_assessed_and_follows_both_sliders_and_a_picked_cell(
     )
     lab.shows(smaller)
     eventually(lab.edges, above(smaller))
-    expect(lab.root.locator(".bnvar-measure b").first).to_have_text(
-        figure(smaller.variability().total.normalized)
-    )
+    total = smaller.select("varying").variability().total
+    expect(lab.root.locator(".bnvar-measure b").first).to_have_text(f"{total.normalized:.2f}")
 
     matrix = lab.view("covariance")
     names = matrix.locator(".bnvar-row span").all_inner_texts()
@@ -76,7 +75,7 @@ def test_the_quick_start_is_assessed_and_follows_both_sliders_and_a_picked_cell(
     lab.click_at(*cell)
     expect(lab.view("network").locator(".bnvar-edge.bnvar-picked")).to_have_count(2)
     assert lab.python("dashboard.selection") == list(map(list, pair))
-    lab.ask("Which move together?")
+    lab.ask("together")
     expect(lab.view("bounds")).to_contain_text("The picked pair")
     expect(lab.view("bounds")).to_contain_text(f"±{limits.cauchy_schwarz[1]:.4f}")
 
@@ -148,7 +147,7 @@ def test_controls(dashboard, asia):
 
 def test_covariance_bounds_and_spectrum(dashboard, ensemble):
     lab = dashboard
-    lab.ask("Which move together?")
+    lab.ask("together")
     matrix, bounds, spectrum = map(lab.view, ("covariance", "bounds", "spectrum"))
     lab.choose("by", "name")
     lab.choose("Show", "Correlation")
@@ -183,13 +182,13 @@ def test_covariance_bounds_and_spectrum(dashboard, ensemble):
 
 def test_comparison_convergence_and_test(dashboard, asia, ensemble):
     lab = dashboard
-    lab.ask("Do I have enough data?")
+    lab.ask("enough")
     total = ensemble.variability().total
     reach = (total.interval[1] - total.interval[0]) / 2 / total.value
     expect(lab.view("convergence")).to_contain_text(f"±{reach:.1%}")
     expect(lab.view("samplesizes").locator(".bnvar-status")).to_have_text("800 replicates")
 
-    lab.ask("Which learner is steadier?")
+    lab.ask("learners")
     view = lab.view("comparison")
     view.get_by_role("button", name="mmhc").click()
     view.get_by_role("button", name="tabu").click()
@@ -199,7 +198,7 @@ def test_comparison_convergence_and_test(dashboard, asia, ensemble):
     expect(view.locator("td:nth-child(3)")).to_have_text(list(map(figure, wanted.table().total)))
     expect(view).to_contain_text(wanted.difference(("hc", 400), ("tabu", 400), seed=0).conclusion)
 
-    lab.ask("Just coin flips?")
+    lab.ask("chance")
     expect(lab.view("test")).to_contain_text(ensemble.max_entropy_test(seed=0).conclusion)
     lab.choose("Method", "Asymptotic")
     lab.choose("Statistic", "Squared Frobenius norm")
@@ -218,6 +217,10 @@ def test_the_two_edge_lab_needs_no_data(lab):
     expect(view).to_contain_text("0.675")
     view.get_by_role("button", name="Σ3").click()
     expect(view.locator(".bnvar-error")).to_contain_text("Out of reach")
+    for readout, typed in zip(view.locator(".widget-readout").all(), ["0.25", "0.25", "0.1875"], strict=True):
+        readout.fill(typed)
+        lab.page.keyboard.press("Enter")
+    expect(view).to_contain_text("−0.0625 to 0.1875. It lies on a Fréchet bound")
     view.get_by_role("button", name="Fair coins").click()
     expect(view).to_contain_text("−0.2500 to 0.2500")
     lab.page.wait_for_timeout(300)
@@ -240,7 +243,7 @@ def test_an_upload_with_a_stray_word_is_asked_about_and_can_be_corrected(dashboa
     stray = table.astype(object)
     stray.iloc[40, 2] = "spilt"
     stray.to_csv(tmp_path / "genes.csv", sep=";", index=False)
-    lab.ask(re.compile("^Data"))
+    lab.ask("data")
     lab.upload(tmp_path / "genes.csv")
     expect(lab.view("data").locator(".bnvar-question")).to_contain_text("spilt")
     lab.choose("Column", table.columns[2])

@@ -216,6 +216,6 @@ def test_surrogates_and_shuffles_keep_a_persons_rows_alike():
 def test_assess_chooses_ranks_and_keeps_missing_values_and_says_so():
     result = bnvar.assess(blanked(five_point(chain(300, 5)), 0.2), replicates=20, seed=0, workers=1)
     assert set(map(frozenset, result.graph().edges)) == neighbours(5)
-    for words in ("All 5 columns were taken as ordinal", "Incomplete rows were kept"):
+    for words in ("All 5 columns were taken in rank order", "Incomplete rows were kept"):
         assert words in " ".join(str(result).split())
         assert words in result.methods

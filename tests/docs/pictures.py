@@ -1,7 +1,6 @@
 """The screenshots in docs/images. Given a folder: every tab on three tables, in both themes at two widths."""
 
 import itertools
-import re
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,7 +8,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import expect
 
 import bnvar
-from bnvar.widgets._dashboard import TABS
+from bnvar.widgets._tabs import PAGES
 from tests.browser import driving
 from tests.browser.test_relation import pick, survey
 from tests.tables import chain, stacked
@@ -29,7 +28,7 @@ def start(lab, data, more=""):
 
 def shoot(lab, tab, path):
     if lab.python("dashboard.tab") != tab:
-        lab.ask(re.compile(rf"^\s*{re.escape(TABS[tab][0])}"))
+        lab.ask(tab)
     lab.python("dashboard.wait()")
     lab.page.mouse.move(0, 0)
     lab.page.wait_for_timeout(1000)
@@ -42,7 +41,7 @@ def for_the_manual(server):
         shoot(lab, "edges", IMAGES / "dashboard.png")
     with server.tab(1280, 1800) as lab:
         start(lab, example("asia", 1000), ', truth=bnvar.examples.network("asia")')
-        for tab in sorted(TABS.keys() - {"groups"}, key=lambda tab: tab == "lab"):
+        for tab in sorted(PAGES.keys() - {"groups"}, key=lambda tab: tab == "lab"):
             if tab == "lab":
                 lab.theme("dark")
             shoot(lab, tab, IMAGES / f"{tab}.png")
@@ -51,7 +50,7 @@ def for_the_manual(server):
         two = stacked(chain(300, 6, [0.5, 0.6, -0.6, 0.5, 0.4]), chain(300, 6, [0.5, 0.6, -0.6, 0, 0.4], 1))
         two.to_csv(lab.folder / "two.csv", index=False)
         start(lab, 'bnvar.Dataset("two.csv", drop="group")')
-        lab.ask("Groups")
+        lab.ask("groups")
         lab.choose("Groups", "group")
         shoot(lab, "groups", IMAGES / "groups.png")
         (lab.folder / "two.csv").unlink()
@@ -89,7 +88,7 @@ def for_review(server, folder, files):
             lab.finished()
             for theme in ("dark", "light"):
                 lab.theme(theme)
-                for tab in TABS:
+                for tab in PAGES:
                     shoot(lab, tab, folder / f"{name}-{width}-{theme}-{tab}.png")
             assert lab.errors == []
 

@@ -170,9 +170,9 @@ def test_the_rows_are_put_in_order_of_time_with_or_without_a_column(visits):
 def test_the_tab_says_whether_the_run_takes_ranks(visits):
     dashboard = bnvar.explore(visits, replicates=3, workers=1)
     dashboard.tab = "data"
-    assert "<td>b</td><td>ordinal</td>" in shown(dashboard)
+    assert "<td>taken by its ranks</td>" in shown(dashboard)
     dashboard.update(resampling="nonparametric")
-    assert "<td>b</td><td>continuous</td>" in shown(dashboard)
+    assert "taken by its ranks" not in shown(dashboard)
 
 
 def test_a_table_is_transposed():

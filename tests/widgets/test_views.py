@@ -18,7 +18,8 @@ import bnvar
 from bnvar import plot, widgets
 from bnvar._display import as_csv
 from bnvar._page import edges_seen
-from bnvar.widgets._dashboard import TABS
+from bnvar.widgets._stored import SCRIPT, VIEWS
+from bnvar.widgets._tabs import PAGES
 from tests.plot.test_figures import words
 from tests.running.helping import graphs, wait_for
 
@@ -74,7 +75,7 @@ def test_degenerate_ensembles_say_something_useful_in_every_tab(found, headline,
         "lab": "Two edges can have this matrix",
         "data": "without a table to show",
     }
-    for dashboard.tab in TABS:
+    for dashboard.tab in PAGES:
         assert headline in shown(dashboard)
         assert said[dashboard.tab] in shown(dashboard)
         assert "Error" not in shown(dashboard)
@@ -220,13 +221,13 @@ def test_without_a_browser_a_notebook_ends_complete_and_small(tmp_path):
         cells=[*map(nbformat.v4.new_code_cell, [code, "len(d.ensemble)", *boxes, "d.state.assessment"])]
     )
     nbclient.execute(notebook, cwd=tmp_path)
-    assert "image/png" in notebook.cells[0].outputs[-1].data
     assert notebook.cells[1].outputs[0].data["text/plain"] == "200"
     assert "can be trusted" in notebook.cells[4].outputs[0].data["text/plain"]
-    for cell in (notebook.cells[0], notebook.cells[2]):  # a widget there would hide the picture
-        notice, picture = cell.outputs[-2:]
-        assert "bring it to life" in notice.data["text/html"]
-        assert set(picture.data) == {"text/plain", "image/png"}
+    # A widget there would hide the picture.
+    for cell, more in (notebook.cells[0], [VIEWS, SCRIPT]), (notebook.cells[2], []):
+        notice, *others = (output.data for output in cell.outputs)
+        assert "bring it to life" in notice["text/html"]
+        assert {kind for data in others for kind in data} == {"text/plain", "image/png", *more}
     assert "application/vnd.jupyter.widget-view+json" in notebook.cells[3].outputs[0].data
     assert "image/png" not in notebook.cells[3].outputs[0].data
     assert len(json.dumps(notebook)) < 2_000_000

@@ -5,12 +5,14 @@ import { PathExt } from "@jupyterlab/coreutils";
 import { IFileBrowserFactory } from "@jupyterlab/filebrowser";
 import { ILauncher } from "@jupyterlab/launcher";
 import { INotebookTracker } from "@jupyterlab/notebook";
+import { IRenderMimeRegistry } from "@jupyterlab/rendermime";
 import { element } from "../../src/draw/dom";
 import { openLesson } from "./course";
 import { courseIcon, networkIcon } from "./icon";
 import styles from "./lab.css";
 import { exploreCode, isTable, stemOf } from "./names";
 import { create, notebookOf, open, start } from "./notebooks";
+import { storedViews } from "./outputs";
 import { addViewer } from "./viewer";
 
 const DASHBOARD = "bnvar:dashboard";
@@ -18,6 +20,8 @@ const COURSE = "bnvar:course";
 const EXPLORE = "bnvar:explore";
 
 export async function extend(app: JupyterFrontEnd): Promise<void> {
+  // Before any notebook opens, since each takes a copy of the registry.
+  (await app.resolveOptionalService(IRenderMimeRegistry))?.addFactory(storedViews);
   const [launcher, palette, browsers, restorer, notebooks] = await Promise.all([
     app.resolveOptionalService(ILauncher),
     app.resolveOptionalService(ICommandPalette),

@@ -1,5 +1,6 @@
 /** The part of a .bnvar file that is meant for viewers: see docs/reference/formats.md. */
 import type { Edges, Layout, Scene } from "../../src/draw/scene";
+import { exploreCode } from "./names";
 
 const FORMAT = 3;
 
@@ -18,6 +19,9 @@ export interface PreviewEnsemble {
 export interface Preview {
   layout: Layout;
   ensembles: PreviewEnsemble[];
+  /** Of a comparison. The first row is the header. */
+  table?: string[][];
+  verdict?: string[];
 }
 
 /** Like `bnvar.load`, it refuses a file in which any part fails its checksum. */
@@ -31,7 +35,8 @@ export async function readPreview(base64: string, name: string): Promise<Preview
     throw new Error(`${name} was saved by a newer release of bnvar. Upgrade bnvar to open it.`);
   }
   if (!preview) {
-    throw new Error(`${name} has no preview. To see it, run ${openingCode(name)} in a notebook beside it.`);
+    const code = exploreCode(name).replace(/\n+/, "; ");
+    throw new Error(`${name} has no preview. To see it, run this in a notebook beside it: ${code}`);
   }
   return preview;
 }
@@ -43,8 +48,4 @@ async function members(base64: string): Promise<{ manifest: { format: number }; 
     ["manifest.json", "preview.json"].map((path) => archive.file(path)?.async("string")),
   );
   return { manifest: JSON.parse(manifest ?? ""), preview: preview && JSON.parse(preview) };
-}
-
-export function openingCode(name: string): string {
-  return `bnvar.explore(${JSON.stringify(name)})`;
 }

@@ -2,11 +2,13 @@
 import { at, element } from "../../src/draw/dom";
 import { NetworkDrawing } from "../../src/draw/network";
 import { above, taken } from "../../src/draw/scene";
-import { openingCode, type Preview } from "./preview";
+import { exploreCode } from "./names";
+import type { Preview } from "./preview";
 
 export class Summary {
   readonly nodes: HTMLElement[];
   private readonly headline = element("h2", "");
+  private readonly comparison = element("div", "bnvar-compared");
   private readonly threshold = element("input", "");
   private readonly readout = element("output", "");
   private readonly share = element("span", "bnvar-share");
@@ -26,6 +28,7 @@ export class Summary {
     this.drawing = new NetworkDrawing(picture);
     const advice = element("p", "", "To explore it, run this in a notebook beside it:");
     this.nodes = [
+      this.comparison,
       this.headline,
       element("div", "bnvar-viewer-tools", this.chooser, this.slider, this.share),
       element("main", "", picture, element("aside", "", this.sentences, this.facts, advice, this.code)),
@@ -38,7 +41,13 @@ export class Summary {
     this.preview = preview;
     this.choice.replaceChildren(...labels.map((label) => new Option(label, label, false, label === chosen)));
     this.chooser.hidden = labels.length < 2;
-    this.code.textContent = openingCode(name);
+    const rows = (preview.table ?? []).map((cells, i) =>
+      element("tr", "", ...cells.map((cell) => element(i ? "td" : "th", "", cell))),
+    );
+    const verdict = (preview.verdict ?? []).map((sentence) => element("p", "", sentence));
+    this.comparison.replaceChildren(element("div", "", ...verdict), element("table", "", ...rows));
+    this.comparison.hidden = !rows.length;
+    this.code.textContent = exploreCode(name);
     this.draw();
   }
 

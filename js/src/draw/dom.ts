@@ -30,8 +30,8 @@ export function clamp(value: number, low: number, high: number): number {
   return Math.min(Math.max(value, low), high);
 }
 
-export function fixed(value: number, digits = 2): string {
-  if (Number.isNaN(value)) return "undefined";
+export function fixed(value: number | null, digits = 2): string {
+  if (value === null || Number.isNaN(value)) return "undefined";
   const text = Math.abs(value).toFixed(digits);
   return value < 0 && Number(text) > 0 ? `−${text}` : text;
 }

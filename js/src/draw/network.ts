@@ -34,6 +34,8 @@ export class NetworkDrawing {
   private view = { x: 0, y: 0, scale: 1, fitted: true };
   private cursor = -1;
   private dragged = -1;
+  /** The nodes that the user has put somewhere, until a scene has them there too. */
+  private readonly held = new Set<number>();
 
   constructor(host: HTMLElement, events: NetworkEvents = {}) {
     const pick = (i: number, adding: boolean) => {
@@ -46,6 +48,7 @@ export class NetworkDrawing {
       drop: () => {
         const box = this.boxes[this.dragged];
         if (box) events.move?.(this.dragged, box[0], box[1]);
+        this.dragged = -1;
       },
       click: (target, _x, _y, adding) =>
         numberOf(target, "node") < 0 && pick(numberOf(target, "edge"), adding),
@@ -59,16 +62,20 @@ export class NetworkDrawing {
   }
 
   show(scene: Scene): void {
-    this.scene = scene;
     const placedFrom = JSON.stringify(scene.layout);
+    if (String(scene.layout.lines) !== String(this.scene?.layout.lines)) this.held.clear();
+    this.scene = scene;
     if (placedFrom !== this.placedFrom) {
-      const dragged = this.dragged >= 0;
+      const dragging = this.held.size > 0;
       this.placedFrom = placedFrom;
-      this.boxes = scene.layout.boxes.map((box) => [...box]);
-      this.dragged = -1;
+      this.boxes = scene.layout.boxes.map((box, i) => (this.held.has(i) ? at(this.boxes, i) : [...box]));
       this.drawNodes(scene.layout.lines);
-      if (!dragged) this.fit();
+      if (!dragging) this.fit();
     } else if (this.view.fitted && this.bulges().some((box) => !this.inSight(box))) this.fit();
+    for (const i of this.held) {
+      const [[x, y], [ownX, ownY]] = [at(scene.layout.boxes, i), at(this.boxes, i)];
+      if (i !== this.dragged && Math.hypot(x - ownX, y - ownY) < 0.2) this.held.delete(i);
+    }
     this.drawEdges();
     this.stage.say([], 0, 0);
     const keys = scene.legend.map(([kind, label]) =>
@@ -111,7 +118,7 @@ export class NetworkDrawing {
 
   private colourNodes(groups: number[]): void {
     for (const [i, node] of [...this.nodeLayer.children].entries()) {
-      const group = groups[i] ?? -1;
+      const group = Number(groups[i] ?? -1);
       node.classList.toggle("bnvar-grouped", group >= 0);
       node.setAttribute("style", group < 0 ? "" : `--bnvar-group: var(--bnvar-series-${group})`);
     }
@@ -209,6 +216,7 @@ export class NetworkDrawing {
   private grab(target: Element): (dx: number, dy: number) => void {
     const node = numberOf(target, "node");
     this.dragged = node;
+    if (node >= 0) this.held.add(node);
     return (dx, dy) => {
       const [box, { x, y, scale }] = [this.boxes[node], this.view];
       if (!box) return this.look({ x: x + dx, y: y + dy, scale, fitted: false });

@@ -59,6 +59,10 @@ export interface Edges {
   weightUpper?: Column;
   /** Whether it is an edge of the result's own network. */
   reported?: Column;
+  /** Whether it is in the true graph, and so is missed below the threshold. */
+  real?: Column;
+  /** What the matrix knows it by. */
+  key?: Column;
 }
 
 export interface Scene {
