@@ -44,13 +44,14 @@ notebooks: .venv/.test  ## The students' copies of the course, and the quick-sta
 	$(BIN)/bnvar notebooks notebooks
 	$(BIN)/python -m tests.docs.quick_start
 
+EXTRAS.run := [lab]
 EXTRAS.test := [test]
 EXTRAS.bench := [test,bench]
 
 # Installing also builds the TypeScript, so it is done again whenever that changes.
 .venv/.run .venv/.test .venv/.bench: .venv/.%: pyproject.toml $(SOURCES) | $(BIN)/python
 	@echo "Installing bnvar and building its JupyterLab extension. The first time, that takes a few minutes."
-	$(BIN)/python -m pip install $(if $(EXTRAS.$*),--quiet) --no-compile --editable ".$(EXTRAS.$*)"
+	$(BIN)/python -m pip install $(if $(filter-out run,$*),--quiet) --no-compile --editable ".$(EXTRAS.$*)"
 	touch $@
 
 # So that no first call waits, and no two processes of the tests compile the same kernel.

@@ -5,11 +5,13 @@ from __future__ import annotations
 import codecs
 import csv
 import gzip
+import inspect
 import io
 import re
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import chardet
 import clevercsv
@@ -51,8 +53,13 @@ def read_delimited(
 
 
 def _likely_encoding(content: bytes) -> str:
-    found = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=not content.isascii())
-    return found["encoding"] or "utf-8"
+    options: dict[str, Any] = {"max_bytes": len(content) + 1, "prefer_superset": not content.isascii()}
+    if not options.keys() <= inspect.signature(chardet.detect).parameters.keys():
+        # Colab's chardet has no options, and takes UTF-8 with few accents for Latin-1.
+        if not content.isascii() and content.decode(errors="ignore").encode() == content:
+            return "utf-8"
+        options = {"should_rename_legacy": not content.isascii()}
+    return chardet.detect(content, **options)["encoding"] or "utf-8"
 
 
 def _decoded(content: bytes, encoding: str | None, notes: Notes) -> str:

@@ -65,7 +65,7 @@ def palette(lab, command):
 def test_the_wheel_holds_the_bundles_and_the_course_and_nothing_stray(wheel):
     names = zipfile.ZipFile(wheel).namelist()
     assert {"bnvar/widgets/_static/network.js", "bnvar/py.typed"} <= set(names)
-    assert sum(name.endswith(".ipynb") for name in names) == 7
+    assert sum(name.endswith(".ipynb") for name in names) == 9
     assert any(name.endswith("share/jupyter/labextensions/bnvar/package.json") for name in names)
     assert all(name.startswith("bnvar") and "__pycache__" not in name for name in names)
     assert wheel.stat().st_size < 1_000_000
@@ -104,7 +104,7 @@ def test_the_launcher_card_and_the_palette_open_a_running_dashboard(lab, python,
     lab.finished()
     lab.shows(recommended)
     assert Path(lab.python("bnvar.__file__")).is_relative_to(Path(python).parents[1])
-    lab.ask("Which move together?")
+    lab.ask("together")
     expect(lab.view("bounds").locator(".object_grp").first).to_be_attached()
 
     palette(lab, "New bnvar Dashboard")
@@ -116,14 +116,14 @@ def test_the_launcher_card_and_the_palette_open_a_running_dashboard(lab, python,
 def test_the_course_opens_as_a_copy_from_the_launcher_and_the_palette(lab):
     lab.page.locator('.jp-LauncherCard[data-category="bnvar"]', has_text="Course").click()
     dialog = lab.page.locator(".jp-Dialog")
-    expect(dialog.locator("option")).to_have_count(7)
-    dialog.locator("select").select_option(index=1)
+    expect(dialog.locator("option")).to_have_count(9)
+    dialog.locator("select").select_option(index=2)
     dialog.get_by_role("button", name="Open").click()
     expect(lab.page.get_by_role("heading", name="The geometry of Σ")).to_be_visible()
     assert "...  # your answer" in (lab.folder / "2-geometry-of-sigma.ipynb").read_text("utf-8")
 
     palette(lab, "Open a bnvar Course Notebook")
-    dialog.locator("select").select_option(index=1)
+    dialog.locator("select").select_option(index=2)
     dialog.get_by_role("button", name="Open").click()
     dialog.get_by_role("button", name="New blank copy").click()
     expect(lab.page.locator(".lm-TabBar-tab.jp-mod-current")).to_have_text("2-geometry-of-sigma-2.ipynb")
@@ -163,6 +163,10 @@ def test_a_saved_file_opens_without_a_kernel(lab, asia, ensemble):
     eventually(lambda: driving.edges_in(viewer), above(ensemble, 0.9))
 
     listed(lab, "both.bnvar").dblclick()
+    expect(viewer).to_contain_text(comparison.difference("hc", "pc", seed=0).conclusion)
+    expect(viewer.locator("td:nth-child(3)")).to_have_text(
+        [f"{total:.3g}" for total in comparison.table().total]
+    )
     viewer.get_by_role("combobox").select_option("pc")
     eventually(lambda: driving.edges_in(viewer), above(comparison["pc"]))
     assert "<img src=x>" in viewer.locator(".bnvar-node").all_text_contents()
@@ -227,7 +231,7 @@ def test_the_app_takes_an_upload_and_listens_on_loopback_only(
         app.finished()
         app.step("Replicates", -2)
         eventually(app.edges, above(uploaded.head(100)))
-        app.ask("Which move together?")
+        app.ask("together")
         expect(app.view("bounds").locator(".object_grp").first).to_be_attached()
         assert app.errors == []
         assert [address for address in asked if not address.startswith((url, "blob:", "data:"))] == []
