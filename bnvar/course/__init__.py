@@ -1,4 +1,4 @@
-"""The seven-notebook course: its copies for students and instructors, and the checks of its exercises."""
+"""The course: its copies for students and instructors, and the checks of its exercises."""
 
 from bnvar.course._checking import Incorrect
 from bnvar.course._copies import copy, names

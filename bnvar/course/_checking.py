@@ -83,6 +83,8 @@ def _try(judge: _Judge, trials: Iterable[tuple[object, ...]], answer: object) ->
             return BLANK
         except Exception as error:
             return f"Your function raised {type(error).__name__}: {error}"
+        if returned is None:
+            return "Your function returns nothing. Put `return` before the value that it works out."
         if hint := BLANK if is_blank(returned) else judge(returned, *arguments):
             return hint
     return None

@@ -26,7 +26,7 @@ def names() -> list[str]:
     Examples
     --------
     >>> names()[0]
-    '1-edges-as-coins.ipynb'
+    '0-reading-a-graph.ipynb'
     """
     return sorted(path.name for path in _SOURCE.glob("*.ipynb"))
 

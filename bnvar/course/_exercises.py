@@ -10,6 +10,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from bnvar import Comparison, Ensemble, bounds, variability
 from bnvar._checks import choice
@@ -18,6 +19,17 @@ from bnvar.course._checking import BLANK, Incorrect, edge, function, is_blank, n
 _Hint = str | None
 _PROBABILITIES = [1.0, 0.9, 0.8, 0.7, 0.5, 0.4, 0.3, 0.2, 0.1, 0.0]
 _REAL = [True, False, True, True, False, False, False, False, False, False]
+
+
+@function((0.5, 0.6, 0.7), (0.0, 0.4, -0.8))
+def _partial(found: Any, xy: float, xz: float, yz: float) -> _Hint:
+    left, room = xy - xz * yz, (1 - xz**2) * (1 - yz**2)
+    slips = [
+        (left, "That is the numerator alone."),
+        (left / room, "The denominator has a square root."),
+        (left / np.sqrt((1 - xz) * (1 - yz)), "The correlations under the root are squared: write xz**2."),
+    ]
+    return number(found, left / np.sqrt(room), "Compare your brackets with the formula's.", slips)
 
 
 def _joint(answer: Any, ensemble: Ensemble) -> _Hint:
@@ -164,11 +176,44 @@ def _recall(answer: Any, trusted: np.ndarray, real: np.ndarray) -> _Hint:
     return number(answer, both / real.sum(), "Start by counting the edges that are trusted and real.", slips)
 
 
+def _effect(answer: Any, plants: pd.DataFrame) -> _Hint:
+    def slope(*given: str) -> float:
+        return np.linalg.lstsq(plants[["leaves", *given]].assign(constant=1), plants.fruit)[0][0]
+
+    if number(answer, slope("sun", "fertiliser"), "Not this set") is None:  # which blocks the back door too
+        return None
+    with_wasps = [[], ["sun"], ["fertiliser"], ["sun", "fertiliser"]]
+    slips = [
+        (slope(), "That adjusts for nothing, so the back door is open."),
+        (slope("fertiliser"), "Fertiliser lies on no back door. Which node has arrows to both columns?"),
+        *(
+            (slope("wasps", *more), "Wasps are a descendant of the leaves. Leave them out.")
+            for more in with_wasps
+        ),
+    ]
+    return number(answer, slope("sun"), "Pass the columns to adjust for as a list, after the outcome.", slips)
+
+
 def _choice(right: str, **slips: str) -> Callable[[Any], _Hint]:
     return lambda answer: option(answer, right, slips, "Answer with the letter of one option, in quotes.")
 
 
 EXERCISES: dict[str, Callable[..., _Hint]] = {
+    "0.1": _partial,
+    "0.2": _choice(
+        "b",
+        a="The path passes through a collider, which blocks it while nothing is held fixed.",
+        c="The river does open the collider. But what does holding the heat fixed do to the path?",
+    ),
+    "0.3": lambda answer: number(
+        answer,
+        3,
+        "List the ways in which ice cream – heat – melt can point, and strike out any with a collider.",
+        [
+            (4, "One of those makes the heat a collider."),
+            (2, "Have you counted the valley's own graph, as well as the chains?"),
+        ],
+    ),
     "1.1": _joint,
     "1.2": _covariance,
     "1.3": _choice(
@@ -223,6 +268,17 @@ EXERCISES: dict[str, Callable[..., _Hint]] = {
         "b",
         a="Look at how the table was made: neither column enters the other's formula.",
         c="The 5% is an estimate, and no guarantee. Was that edge trusted in the first table?",
+    ),
+    "8.1": _effect,
+    "8.2": _choice(
+        "c",
+        a="That would take a tail at fertiliser. A circle leaves that end open.",
+        b="That would take an arrowhead at both ends. A circle leaves its end open.",
+    ),
+    "8.3": _choice(
+        "a",
+        b="More plants make a slope more precise. Do they close the back door through the sun?",
+        c="None of them lies on the back door, and wasps are a descendant of the leaves.",
     ),
 }
 

@@ -105,8 +105,8 @@ def test_errors_are_a_sentence_and_lose_nothing(folder, line, words):
 
 
 def test_notebooks_keeps_what_is_there(folder):
-    assert call("notebooks class --solutions").stdout.count("Wrote") == 7
-    assert call("notebooks class").stdout.count("Kept") == 7
+    assert call("notebooks class --solutions").stdout.count("Wrote") == 9
+    assert call("notebooks class").stdout.count("Kept") == 9
     assert "BEGIN SOLUTION" in (folder / "class/1-edges-as-coins.ipynb").read_text("utf-8")
 
 

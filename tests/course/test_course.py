@@ -15,6 +15,9 @@ from bnvar.course._exercises import EXERCISES
 
 STUDENTS = Path(__file__).parents[2] / "notebooks"
 
+# What the text of a notebook takes its results to be.
+RELIED_ON = {"8": r"fruit is 0\.(4[5-9]|5[0-5]).* cannot settle the effect .* fruit is 0\.(4[5-9]|5[0-5])"}
+
 # Runs after each check of a solution, with the check's own arguments. It tries blank and wrong answers.
 SPOILER = """
 def spoiled(exercise, right, *context):
@@ -91,6 +94,10 @@ def test_solutions_pass_and_spoiled_answers_fail(name, solutions, execute):
         True
     ] * len(checks)
     assert not [o.text for o in outputs(notebook.cells) if o.get("name") == "stderr"]
+    printed = " ".join(
+        " ".join(o.get("data", {}).get("text/plain", "") for o in outputs(notebook.cells)).split()
+    )
+    assert re.search(RELIED_ON.get(name[0], ""), printed)
     assert any("image/png" in o.get("data", {}) for o in outputs(notebook.cells))
 
 
@@ -150,7 +157,7 @@ def test_an_exercise_that_wants_a_decimal_says_how_many_figures(solutions):
         for cell in read(solutions / name).cells
         if cell.source.startswith("### Exercise") and "three significant figures" in cell.source
     }
-    assert asked == {"1.1", "2.1", "2.2", "3.2", "5.2", "6.2", "7.2"}
+    assert asked == {"1.1", "2.1", "2.2", "3.2", "5.2", "6.2", "7.2", "8.1"}
 
 
 @pytest.mark.parametrize(
@@ -158,6 +165,8 @@ def test_an_exercise_that_wants_a_decimal_says_how_many_figures(solutions):
     [
         ("1.2", lambda x, y: np.cov(x, y)[0, 1], "m − 1"),
         ("1.2", lambda x, y: np.corrcoef(x, y)[0, 1], "the correlation"),
+        ("1.2", lambda x, y: None, "returns nothing"),
+        ("0.1", lambda xy, xz, yz: xy - xz * yz, "numerator"),
         ("2.1", np.sqrt(0.16 * 0.21), "Cauchy–Schwarz"),
         ("2.1", "0.06", "without quotes"),
         ("2.1", 6, "not a percentage"),
