@@ -75,11 +75,10 @@ class ChartBox(w.VBox):
     def _new_figure(self, chart: Chart) -> bq.Figure:
         x = (bq.LogScale if chart.log_x else bq.LinearScale)(allow_padding=False)
         y = bq.LinearScale(allow_padding=False)
+        upright = bq.Axis(scale=y, side="left")
+        upright.orientation = "vertical"  # bqplot 0.12 does not take that from the side
         return bq.Figure(
-            axes=[
-                bq.Axis(scale=x, label_offset="32px"),
-                bq.Axis(scale=y, side="left", orientation="vertical"),
-            ],
+            axes=[bq.Axis(scale=x, label_offset="32px"), upright],
             layout={"height": f"{self._height}px", "width": "auto", "min_width": "0"},
             padding_y=0,
             display_toolbar=False,

@@ -119,7 +119,7 @@ def test_a_users_text_stays_text(lab):
     lab.finished()
     nodes = lab.view("network").locator(".bnvar-node").all_text_contents()
     assert set(HOSTILE) <= set(nodes)
-    for question in ("Which move together?", "Data"):
+    for question in ("What moves together?", "Data"):
         lab.root.locator(".bnvar-tabs button", has_text=question).last.click()
         for name in HOSTILE:
             expect(lab.root.locator(".bnvar-dashboard-view")).to_contain_text(name)

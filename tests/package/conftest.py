@@ -8,6 +8,7 @@ import venv
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 ROOT = Path(__file__).parents[2]
 
@@ -45,8 +46,12 @@ def without_node(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def wheel(repository, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, f"git+{repository.as_uri()}")
+    """The workers of one run share it."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "wheel"
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, f"git+{repository.as_uri()}")
     [built] = folder.iterdir()
     return built
 
