@@ -16,7 +16,7 @@ test: lint .venv/.test-compiled  ## Lint, check types, and run the tests
 	npm --prefix js test
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "not slow" $(ARGS)
 
-test-slow: .venv/.test  ## The tests that build bnvar anew, or start and restart servers
+test-slow: .venv/.test  ## The tests that build bnvar anew, restart servers or strain a page
 	$(BIN)/pytest -n 2 --dist loadfile -m slow $(ARGS)
 
 lint: .venv/.test

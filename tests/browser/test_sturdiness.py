@@ -1,9 +1,12 @@
 import random
 
+import pytest
 from playwright.sync_api import expect
 
 import bnvar
 from tests.browser.driving import above, eventually
+
+pytestmark = pytest.mark.slow
 
 START = 'import bnvar\ndata = bnvar.examples.sample("asia", rows=1000, seed=0)\n'
 HOSTILE = [
