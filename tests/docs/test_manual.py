@@ -69,6 +69,7 @@ def test_the_examples_use_public_names_only(page):
     assert private_names(blocks(PAGES[page], "python")) == []
 
 
+@pytest.mark.slow
 def test_the_bnvar_commands_run(asia, tmp_path):
     asia.to_csv(tmp_path / "table.csv", index=False)
     lines = [
