@@ -110,7 +110,7 @@ def test_a_visit_from_the_first_screen_to_the_end_of_the_server(chrome, asia, tm
 
         page.goto(server.url, wait_until="commit")
         [starting] = server.kernels()
-        page.reload(wait_until="commit")  # before the page has heard of its kernel
+        page.goto(server.url, wait_until="commit")  # again, before the page has heard of its kernel
         eventually(starting.is_running, False)
 
         page.goto(server.url.partition("?")[0])  # the browser has kept the token

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import sys
+import sysconfig
 from functools import partial
 
 import pytest
@@ -20,22 +21,12 @@ print(json.dumps({notebook.name[0]: notebook.score for notebook in graded.notebo
 
 def test_the_course_is_released_and_a_submission_is_graded(tmp_path):
     # Apart from the tests' own environment, whose JupyterLab would load its extensions.
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "--no-compile",
-        "--prefix",
-        prefix := tmp_path / "tools",
-        "nbgrader",
-    )
-    python = partial(
-        run,
-        sys.executable,
-        cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(next(prefix.glob("lib/*/site-packages")))},
-    )
+    prefix = tmp_path / "tools"
+    run(sys.executable, "-m", "pip", "install", "--no-compile", "--prefix", prefix, "nbgrader")
+    # nbgrader runs `alembic`, which pip puts there unless the tests' environment has it.
+    programs = os.pathsep.join([str(prefix / "bin"), sysconfig.get_path("scripts"), os.defpath])
+    paths = {"PATH": programs, "PYTHONPATH": str(next(prefix.glob("lib/*/site-packages")))}
+    python = partial(run, sys.executable, cwd=tmp_path, env=os.environ | paths)
     nbgrader = partial(python, "-m", "nbgrader")
 
     source = course.copy(tmp_path / "source/bnvar", solutions=True)
@@ -46,10 +37,8 @@ def test_the_course_is_released_and_a_submission_is_graded(tmp_path):
 
     (handed_in := tmp_path / "submitted/student/bnvar").mkdir(parents=True)
     work = released[1].read_text("utf-8")
-    for answer in (
-        "answer_1_1 = 0.5",
-        "return (x * y).mean() - x.mean() * y.mean()",
-    ):  # wrong, right, and one left blank
+    wrong, right = "answer_1_1 = 0.5", "return (x * y).mean() - x.mean() * y.mean()"
+    for answer in (wrong, right):  # the third is left blank
         work = work.replace("raise NotImplementedError()", answer, 1)
     (handed_in / released[1].name).write_text(work, "utf-8")
     shutil.copy(source[0], handed_in)
