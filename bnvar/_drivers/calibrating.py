@@ -29,7 +29,7 @@ from bnvar._running.runner import Runner, Steps
 from bnvar._running.shuffling import Shuffles
 from bnvar._running.source import Source
 from bnvar._running.surrogate import Surrogate
-from bnvar._stats.calibration import FEWEST_TABLES, FdrEstimate, tables_needed
+from bnvar._stats.calibration import FEWEST_TABLES, FdrEstimate, allowance_for, tables_needed
 from bnvar._stats.marks import calibrated
 from bnvar.learners._base import Learner
 
@@ -98,8 +98,8 @@ def calibrating(
     simulated = yield from runner.run(job, surrogate, tables, "Surrogate tables")
 
     errors = _errors(contents, simulated, dag, moral(dag) if run.learner._given == "all others" else dag)
-    kind = table.columns.kind
-    calibration = FdrEstimate.of(found, errors.p[errors.own], errors.false[errors.own], tables, kind)
+    kind, allowance = table.columns.kind, allowance_for(table.columns.continuous)
+    calibration = FdrEstimate.of(found, errors.p[errors.own], errors.false[errors.own], tables, allowance)
     trusted = errors.p >= threshold_of(calibration, noise, fdr)
     claims = zip(errors.support[:, trusted], errors.wrong[:, trusted], strict=True)
     rules = tuple(calibrated(support, wrong, kind) for support, wrong in claims)

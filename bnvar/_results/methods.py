@@ -15,7 +15,7 @@ from bnvar._results.wording import mark_errors, percent, set_aside
 from bnvar._running.hiding import NODES_FOR_EACH, SHARES
 from bnvar._running.settings import Settings
 from bnvar._running.surrogate import simulated_cases
-from bnvar._stats.calibration import ALLOWANCES, DOUBTFUL, POWER, Allowance
+from bnvar._stats.calibration import DOUBTFUL, POWER, Allowance, allowance_for
 from bnvar._version import __version__
 from bnvar.learners._base import Learner
 
@@ -120,7 +120,7 @@ def of_assessment(
         f"{sized}{record.shape(settings._record)} were simulated (seed {findings.seed}), and each was "
         f"resampled {each} times in the same way. Edges absent from {truth} counted as false.",
         *([_HIDDEN] if hiding else []),
-        _estimated(ALLOWANCES[contents.source.columns.kind]),
+        _estimated(allowance_for(table.columns.continuous)),
         _retained(int(trusted), findings.threshold),
         *(["The required edges are not counted among those."] if contents.knowledge.required else []),
         *(
@@ -148,12 +148,12 @@ def of_assessment(
 
 
 def _estimated(allowance: Allowance) -> str:
-    margin = "" if allowance.margin == 1 else f"{allowance.margin:g} times "
+    margin = "" if allowance.margin == 1 else f"{allowance.margin:.4g} times "
     return (
         f"An edge of selection frequency p was given a local false discovery rate: {margin}the share of "
         "false edges among the surrogates' edges of that frequency (by isotonic regression), lowered in "
         f"proportion if the real table had clearly more edges between {DOUBTFUL[0]:g} and {DOUBTFUL[1]:g}. "
-        f"It was at least {allowance.certain:g} + {allowance.scale:g}(1 − p)^{POWER:g}, which allows for "
+        f"It was at least {allowance.certain:.3g} + {allowance.scale:.3g}(1 − p)^{POWER:g}, which allows for "
         "weak edges that the fitted network lacks and was chosen on reference networks. The estimated false "
         "discovery rate at a threshold is the mean of those rates over the edges that reach it, with one "
         "false edge added over all the surrogate tables, and is never below the p-value of the permutation "

@@ -22,12 +22,17 @@ class Allowance(NamedTuple):
 
 POWER = 1.4
 DOUBTFUL = 0.6, 0.95
-ALLOWANCES = {
-    "continuous": Allowance(1, 0.002, 0.5),
-    "mixed": Allowance(1.25, 0.004, 1.4),
-    "discrete": Allowance(1.25, 0.004, 1.4),  # a further parent costs many parameters, so more are lacking
-}
-"""Chosen on the networks that docs/evidence/simulations.md names for that."""
+_CONTINUOUS = Allowance(1, 0.002, 0.5)
+_DISCRETE = Allowance(1.25, 0.004, 1.4)  # a further parent costs many parameters, so more are lacking
+
+
+def allowance_for(continuous: np.ndarray) -> Allowance:
+    """Of columns that are continuous or not. It grows with the share of discrete ones, until half are.
+
+    Chosen on the networks that docs/evidence/simulations.md names for that.
+    """
+    weight = min(2 * (1 - float(continuous.mean())), 1)
+    return Allowance(*(low + weight * (high - low) for low, high in zip(_CONTINUOUS, _DISCRETE, strict=True)))
 
 
 def reaching(values: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
@@ -41,7 +46,9 @@ class FdrEstimate(NamedTuple):
     tables: int
 
     @classmethod
-    def of(cls, found: np.ndarray, p: np.ndarray, false: np.ndarray, tables: int, kind: str) -> FdrEstimate:
+    def of(
+        cls, found: np.ndarray, p: np.ndarray, false: np.ndarray, tables: int, allowance: Allowance
+    ) -> FdrEstimate:
         """`p` and `false` are of the edges of all the surrogate tables.
 
         An edge's local rate is the share of false ones among those of its probability, made to rise as that
@@ -54,7 +61,7 @@ class FdrEstimate(NamedTuple):
         levels, level, sizes = np.unique(np.append(0, p), return_inverse=True, return_counts=True)
         shares = np.bincount(level, np.append(True, false)) / sizes
         shares = isotonic_regression(shares, weights=sizes, increasing=False).x
-        found, (margin, certain, scale) = np.sort(found)[::-1], ALLOWANCES[kind]
+        found, (margin, certain, scale) = np.sort(found)[::-1], allowance
         local = margin * np.interp(found, levels, shares) / _surplus(found, p, tables)
         local = np.maximum(local, certain + scale * (1 - found) ** POWER)
         return cls(found, (1 / tables + local.clip(0, 1).cumsum())[reaching(found, found) - 1], tables)

@@ -4,6 +4,7 @@ import itertools
 import sys
 import warnings
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from bnvar._running.source import Source
 from bnvar._running.surrogate import Surrogate
 from tests.bench.timing import header, row
 from tests.simulations import shapes
-from tests.simulations.truths import drawn, reference, skeleton
+from tests.simulations.truths import drawn, reference, skeleton, with_categories
 
 SEEDS = 3
 _CHOSEN_ON = {
@@ -139,6 +140,42 @@ def departures():
     _tallied(shapes.DEPARTURES)
 
 
+def _as_items(made, seed):
+    """Five answers for each measurement, of which 2% are missing."""
+    table, truth = made
+    numbers = table.select_dtypes("number")
+    items = ((numbers - numbers.mean()) / numbers.std()).apply(np.digitize, bins=[-1.2, -0.4, 0.4, 1.2]) + 1
+    return table.assign(**items.mask(np.random.default_rng(seed).random(items.shape) < 0.02)), truth
+
+
+def few_categories(seeds=5):
+    """On networks that the allowance for such tables was not chosen on."""
+    header("Table", "Rows", "Trusted and true", "FDP", "Estimated")
+    cases = {
+        **{
+            (f"ecoli70, {share:.0%} categories", rows): partial(with_categories, "ecoli70", rows, share=share)
+            for rows, share in [(100, 0.04), (300, 0.04), (300, 0.2), (3000, 0.1)]
+        },
+        ("ecoli70 as items, 4% categories", 500): lambda seed: _as_items(
+            with_categories("ecoli70", 500, seed, 0.04), seed
+        ),
+        **{
+            (f"mostly Gaussian {name}", rows): partial(drawn, f"mostly Gaussian {name}", rows)
+            for name, rows in [("child", 500), ("insurance", 1000), ("alarm", 300), ("hepar2", 500)]
+        },
+    }
+    for title, make in cases.items():
+        counts = Counter()
+        for seed in range(seeds):
+            table, truth = make(seed)
+            counts.update(outcome(bnvar.assess(table, seed=seed, progress=False), truth))
+        row(
+            *title,
+            f"{counts['true'] / seeds:.1f}",
+            *(f"{counts[key] / seeds:.3f}" for key in ("share", "estimated")),
+        )
+
+
 def noise(tables=60):
     header("Noise", "Tables", "Called structure at 5%", "With a trusted edge", "With stand-ins", "Warned")
     for kind, discrete in [("continuous", 0), ("mixed", 7), ("discrete", 15)]:
@@ -233,7 +270,10 @@ def _replication(frame, learner):
     return finish(repeating(surrogate, learner, 0, Runner()), False)
 
 
-SECTIONS = {f.__name__: f for f in (networks, other_learners, curves, departures, noise, spread, ranges)}
+SECTIONS = {
+    f.__name__: f
+    for f in (networks, few_categories, other_learners, curves, departures, noise, spread, ranges)
+}
 
 
 def main(names=SECTIONS):

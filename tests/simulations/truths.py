@@ -15,14 +15,18 @@ from bnvar._networks.pgmpy import from_pgmpy
 
 @functools.cache
 def reference(name):
-    """A network of the bnlearn repository, as pgmpy installs it. "mixed NAME" has its later half Gaussian."""
+    """A network of the bnlearn repository, as pgmpy installs it.
+
+    "mixed NAME" has its later half Gaussian, and "mostly Gaussian NAME" all but its first fifth.
+    """
     from pgmpy.models import LinearGaussianBayesianNetwork
     from pgmpy.readwrite import BIFReader
 
     if name == "four factors":
         return _four_factors()
-    if name.startswith("mixed "):
-        return _half_gaussian(reference(name.removeprefix("mixed ")))
+    for prefix, parts in (("mixed ", 2), ("mostly Gaussian ", 5)):
+        if name.startswith(prefix):
+            return _partly_gaussian(reference(name.removeprefix(prefix)), parts)
     folder = resources.files("pgmpy") / "utils" / "example_models"
     if (folder / f"{name}.json").is_file():
         return from_pgmpy(LinearGaussianBayesianNetwork.load(str(folder / f"{name}.json")))
@@ -41,9 +45,9 @@ def _four_factors():
     return BayesianNetwork.of(Columns(tuple(f"v{v}" for v in range(20)), [None] * 20), families)
 
 
-def _half_gaussian(network):
+def _partly_gaussian(network, parts):
     random, order = np.random.default_rng(0), list(nx.lexicographical_topological_sort(network.graph()))
-    later, columns = set(order[len(order) // 2 :]), network.columns
+    later, columns = set(order[len(order) // parts :]), network.columns
     families = [(f.discrete, f.continuous, f.parameters) for f in network.families]
     for v in sorted(later):
         discrete = tuple(u for u in network.families[v].discrete if u not in later)
@@ -75,6 +79,29 @@ def linear(nodes, rows, seed, *, degree=3, errors=lambda random, rows: random.no
         x[:, v] = (column - column.mean()) / column.std()
     table = pd.DataFrame(x).add_prefix("v")
     return table, nx.relabel_nodes(nx.DiGraph(arcs), dict(enumerate(table)))
+
+
+def with_categories(name, rows, seed, share):
+    """A Gaussian network beside columns of two to four levels, which are this share of all columns. Two in
+    three shift three nodes each, as sex or a site does. The third follows two nodes, as a diagnosis does."""
+    (table, truth), network, random = drawn(name, rows, seed), reference(name), np.random.default_rng(seed)
+    nodes, slopes = table.columns, np.zeros((table.shape[1],) * 2)
+    for v, family in enumerate(network.families):
+        slopes[list(family.continuous), v] = family.parameters[0, 1:-1]
+    errors = (table - table.to_numpy() @ slopes).std().to_numpy()
+    effects, categories = np.linalg.inv(np.eye(len(nodes)) - slopes), {}
+    count = round(share / (1 - share) * len(nodes))
+    for i in range(count - count // 3):
+        levels, children = 2 + i % 3, random.choice(len(nodes), 3, replace=False)
+        codes = categories[f"cause {i}"] = random.integers(levels, size=rows)
+        table = table + (random.normal(0, 0.5, (levels, 3)) * errors[children])[codes] @ effects[children]
+        truth.add_edges_from((f"cause {i}", v) for v in nodes[children])
+    for i in range(count // 3):
+        parents = table[random.choice(nodes, 2, replace=False)]
+        risk = ((parents - parents.mean()) / parents.std()) @ random.uniform(0.3, 1.2, 2)
+        categories[f"effect {i}"] = (risk + random.logistic(size=rows) > 0.5).to_numpy(int)
+        truth.add_edges_from((v, f"effect {i}") for v in parents)
+    return table.assign(**{v: np.array([*"ABCD"])[codes] for v, codes in categories.items()}), truth
 
 
 def skeleton(graph):

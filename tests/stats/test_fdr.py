@@ -11,20 +11,27 @@ from sklearn.isotonic import IsotonicRegression
 import bnvar
 from bnvar._edges.errors import Truth, edge_errors, moral
 from bnvar._results.replication import Point, ReplicationCurve, disjoint_distance, overlapping_distance
-from bnvar._stats.calibration import ALLOWANCES, POWER, FdrEstimate, tables_needed
+from bnvar._stats.calibration import POWER, FdrEstimate, allowance_for, tables_needed
 from bnvar._stats.marks import calibrated
 from bnvar._stats.stand_ins import stand_ins
 from bnvar.learners._equivalence import cpdags
 from tests.stats.bounds import assert_near, proportion_error
 
 
-@pytest.mark.parametrize("kind", ALLOWANCES)
+def allowance(discrete):
+    return allowance_for(np.arange(20) >= discrete)
+
+
+@pytest.mark.parametrize(
+    ("discrete", "stated"),
+    [(0, (1, 0.002, 0.5)), (2, (1.05, 0.0024, 0.68)), (10, (1.25, 0.004, 1.4)), (20, (1.25, 0.004, 1.4))],
+)
 @pytest.mark.parametrize("seed", range(5))
-def test_q_is_the_mean_local_rate_of_the_edges_at_least_as_probable(seed, kind):
+def test_q_is_the_mean_local_rate_of_the_edges_at_least_as_probable(seed, discrete, stated):
     random = np.random.default_rng(seed)
     tables = 12 * (1 + seed)
     found, p = random.integers(1, 201, 30) / 200, random.integers(1, 25, 400) / 24
-    false, (margin, certain, scale) = random.random(400) > p**0.5, ALLOWANCES[kind]
+    false, (margin, certain, scale) = random.random(400) > p**0.5, stated
     shares = IsotonicRegression(increasing=False).fit([0, *p], [1, *false]).predict(found)
     usual = sum((p >= 0.6) & (p < 0.95)) / tables + 1
     surplus = max((sum((found >= 0.6) & (found < 0.95)) - usual**0.5) / usual, 1)
@@ -34,7 +41,7 @@ def test_q_is_the_mean_local_rate_of_the_edges_at_least_as_probable(seed, kind):
         return min((local[found >= t].sum() + 1 / tables) / sum(found >= t), 1)
 
     expected = [min(rate(t) for t in found if t <= own) for own in found]
-    estimate = FdrEstimate.of(found, p, false, tables, kind)
+    estimate = FdrEstimate.of(found, p, false, tables, allowance(discrete))
     np.testing.assert_allclose(estimate.false_share(found), expected)
     assert np.isnan(estimate.false_share(np.array(1.1)))
 
@@ -43,7 +50,7 @@ def test_the_estimate_is_right_where_the_surrogates_are_like_the_truth():
     random = np.random.default_rng(0)
     p = random.integers(1, 25, (2, 20_000)) / 24
     false = random.random(p.shape) > p
-    estimate = FdrEstimate.of(p[0], p[1], false[1], 1, "continuous")
+    estimate = FdrEstimate.of(p[0], p[1], false[1], 1, allowance(0))
     for t in (0.25, 0.5, 0.75):
         rate, edges = false[0, p[0] >= t].mean(), (p[0] >= t).sum()
         assert_near(estimate.false_share(np.array(t)), rate, 2**0.5 * proportion_error(rate, edges), checks=3)
@@ -53,7 +60,7 @@ def test_the_estimate_is_right_where_the_surrogates_are_like_the_truth():
 @pytest.mark.parametrize("fdr", [0.2, 0.05, 0.01])
 def test_there_are_tables_enough_to_trust_even_one_edge(edges, fdr):
     found = np.ones(edges)
-    estimate = FdrEstimate.of(found, found, found < 0, tables_needed(found, fdr), "discrete")
+    estimate = FdrEstimate.of(found, found, found < 0, tables_needed(found, fdr), allowance(20))
     assert estimate.false_share(found).max() <= fdr
 
 
