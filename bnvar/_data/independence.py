@@ -137,10 +137,14 @@ def _intraclass(x: np.ndarray, person: np.ndarray) -> float:
     return float(min(rho, 1)) if rho > max(0.15, chance) else 0.0
 
 
-def refuse_series(columns: list[Column]) -> None:
+def refuse_series(columns: list[Column], regimes: np.ndarray | None) -> None:
     examined, runs = _examined(columns), _runs(columns)
     unplanned = [c for c in examined if not _is_designed(c.values[:_ROWS])]
-    memory = {c.label: _memory(_scores(c.values[:_ROWS], c), runs) for c in unplanned}
+    scores = {c.label: _scores(c.values[:_ROWS], c) for c in unplanned}
+    if regimes is not None:  # rows of one experiment are alike, and often stand together
+        for x in scores.values():
+            x -= pd.DataFrame(x.T).groupby(regimes[:_ROWS]).transform("mean").to_numpy().T
+    memory = {label: _memory(x, runs) for label, x in scores.items()}
     following = [label for label, share in memory.items() if share > 0]
     if len(following) < max(2, len(examined) / 3) and sum(share > 0.55 for share in memory.values()) < 2:
         return

@@ -202,14 +202,16 @@ class Preparation:
         for name in filter(None, rows.names):
             unused.setdefault(name, pd.Series(rows.get_level_values(name)))
         independence.refuse_visits(self.columns, unused)
-        if options.time is None and self.rows.regimes is None:  # experiments come one after the other
+        if options.time is not None:
+            return
+        if self.rows.regimes is None:  # experiments that take turns would pass for a cycle
             for label in [c.label for c in self.columns if c.note == DATES][:3]:
                 dates = Cells(
                     label, self.raw.column(label).iloc[self.rows.places[:_DATED]], False, (), UNDECLARED
                 )
                 if not dates.absent.any():
                     cycles.refuse_unnamed(self.variables, dates)
-            independence.refuse_series(self.columns)
+        independence.refuse_series(self.columns, self.rows.regimes)
 
     def design(self, record: dict[str, Any]) -> tuple[Design, Clusters | None]:
         columns, polychoric = self.variables, self.options.ordinal_as == "polychoric"

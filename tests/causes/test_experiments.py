@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import signal, stats
 
 import bnvar
 from bnvar._data import table_of
@@ -157,3 +157,32 @@ def test_what_cannot_be_right_is_refused():
             bnvar.bootstrap(read(table), learner)
     with pytest.raises(bnvar.DataError, match="test of independence cannot take"):
         bnvar.ci_test(read(table), "a", "b")
+
+
+PLANS = {
+    "one after the other": np.arange(600) // 200,
+    "by turns of five": np.arange(600) // 5 % 3,
+    "at random": np.random.default_rng(0).integers(3, size=600),
+}
+
+
+def over_time(plan, memory):
+    """Six unrelated series, of which two are set now and then."""
+    random, regime = np.random.default_rng(0), PLANS[plan]
+    x = signal.lfilter([1], [1, -memory], random.normal(size=(600, 6)), axis=0)
+    for column in (0, 1):
+        x[regime == column, column] = random.normal(4, 1, sum(regime == column))
+    return pd.DataFrame(x, columns=[*"abcdef"]).assign(set=np.array(["a", "b", ""])[regime])
+
+
+@pytest.mark.parametrize("plan", PLANS)
+def test_a_series_is_refused_and_the_plan_of_the_experiments_is_no_series(plan):
+    with pytest.raises(bnvar.DataError, match="each row is much like the one before"):
+        read(over_time(plan, 0.9))
+    shifted = over_time(plan, 0).eval("c = c + a\nd = d + a\ne = e + b")
+    assert len(read(shifted)) == 600
+
+
+def test_experiments_on_a_series_join_no_unrelated_columns():
+    found = assess(read(over_time("one after the other", 0.9), time=True)).graph()
+    assert set(map(frozenset, found.edges)) == {frozenset([v, f"{v} (t-1)"]) for v in "abcdef"}
