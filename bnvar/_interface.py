@@ -40,7 +40,7 @@ from bnvar._models.choosing import offered
 from bnvar._models.contrast import Variable
 from bnvar._results import edge_kinds, wording
 from bnvar._results.assessment import RULED_OUT, Assessment
-from bnvar._results.communities import Communities, community_numbers
+from bnvar._results.communities import Communities, communities_alone
 from bnvar._results.comparison import cells_of, comparable, members, named
 from bnvar._results.differences import CENTRALITIES, MOST_COMPARED, Grid, centrality_grid, weight_grid
 from bnvar._results.differences import methods as difference_methods

@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from bnvar._data.discounts import information_kept
 from bnvar._data.table import Table
 from bnvar._drivers.recommending import single_learner, surrogate_learner
 from bnvar._drivers.repeating import repeating
@@ -98,7 +99,7 @@ def calibrating(
     simulated = yield from runner.run(job, surrogate, tables, "Surrogate tables")
 
     errors = _errors(contents, simulated, dag, moral(dag) if run.learner._given == "all others" else dag)
-    kind, allowance = table.columns.kind, allowance_for(table.columns.continuous)
+    kind, allowance = table.columns.kind, allowance_for(table.columns.continuous * information_kept(table))
     calibration = FdrEstimate.of(found, errors.p[errors.own], errors.false[errors.own], tables, allowance)
     trusted = errors.p >= threshold_of(calibration, noise, fdr)
     claims = zip(errors.support[:, trusted], errors.wrong[:, trusted], strict=True)
@@ -113,7 +114,7 @@ def calibrating(
     replication = yield from repeating(surrogate, single, seed, runner)
     findings = Findings(fdr, seed, calibration, marks, best, noise, replication, cautions)
     return Assessment(
-        ensemble, findings, of_assessment(contents, run.settings, findings, model, finder, each)
+        ensemble, findings, of_assessment(contents, run.settings, findings, model, finder, each, allowance)
     )
 
 

@@ -72,7 +72,7 @@ class Communities(Cited, Mapping[Hashable, int]):
         return f"{heading} (modularity {self.modularity:.2f})", shown, [remark]
 
 
-def community_numbers(result: Result, threshold: float | None) -> dict[Hashable, int]:
+def communities_alone(result: Result, threshold: float | None) -> dict[Hashable, int]:
     """As `communities` finds them, without the work for their stability."""
     found, random = weighed(result, threshold, None), np.random.default_rng(result._contents.seed or 0)
     columns = found.edges.table.columns

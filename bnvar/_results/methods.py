@@ -15,7 +15,7 @@ from bnvar._results.wording import mark_errors, percent, set_aside
 from bnvar._running.hiding import NODES_FOR_EACH, SHARES
 from bnvar._running.settings import Settings
 from bnvar._running.surrogate import simulated_cases
-from bnvar._stats.calibration import DOUBTFUL, POWER, Allowance, allowance_for
+from bnvar._stats.calibration import DOUBTFUL, POWER, Allowance
 from bnvar._version import __version__
 from bnvar.learners._base import Learner
 
@@ -99,7 +99,13 @@ def of_comparison(members: list[Contents], paired: bool) -> str:
 
 
 def of_assessment(
-    contents: Contents, settings: Settings, findings: Findings, model: Model, finder: Learner, each: int
+    contents: Contents,
+    settings: Settings,
+    findings: Findings,
+    model: Model,
+    finder: Learner,
+    each: int,
+    allowance: Allowance,
 ) -> str:
     """`finder` found the surrogate model, and each surrogate table had `each` replicates."""
     calibration, noise, learner = findings.calibration, findings.noise, settings.learner
@@ -120,7 +126,7 @@ def of_assessment(
         f"{sized}{record.shape(settings._record)} were simulated (seed {findings.seed}), and each was "
         f"resampled {each} times in the same way. Edges absent from {truth} counted as false.",
         *([_HIDDEN] if hiding else []),
-        _estimated(allowance_for(table.columns.continuous)),
+        _estimated(allowance),
         _retained(int(trusted), findings.threshold),
         *(["The required edges are not counted among those."] if contents.knowledge.required else []),
         *(

@@ -26,12 +26,13 @@ _CONTINUOUS = Allowance(1, 0.002, 0.5)
 _DISCRETE = Allowance(1.25, 0.004, 1.4)  # a further parent costs many parameters, so more are lacking
 
 
-def allowance_for(continuous: np.ndarray) -> Allowance:
-    """Of columns that are continuous or not. It grows with the share of discrete ones, until half are.
+def allowance_for(measured: np.ndarray) -> Allowance:
+    """From how fully each column is measured: 0 if it is discrete, and below 1 for counts or censored values.
 
+    It grows as their mean falls to a half. So sex and site do not make a survey pay as a discrete table does.
     Chosen on the networks that docs/evidence/simulations.md names for that.
     """
-    weight = min(2 * (1 - float(continuous.mean())), 1)
+    weight = min(2 * (1 - float(measured.mean())), 1)
     return Allowance(*(low + weight * (high - low) for low, high in zip(_CONTINUOUS, _DISCRETE, strict=True)))
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import ipywidgets as w
 
 from bnvar import Assessment
-from bnvar._interface import as_tiers, community_numbers, contents
+from bnvar._interface import as_tiers, communities_alone, contents
 from bnvar.learners import GraphicalLasso
 from bnvar.plot import _arranging
 from bnvar.plot._captions import tiers_of
@@ -105,7 +105,7 @@ class PrintChoices:
     def groups(self) -> dict[Hashable, str]:
         if self.colours.value == _COMMUNITY:
             if (network := (self._state.shown, self.threshold)) != self._communities[0]:
-                self._communities = network, _arranging.as_communities(community_numbers(*network))
+                self._communities = network, _arranging.as_communities(communities_alone(*network))
             return self._communities[1]
         return self._own_groups({}) if self.assigning else self._groupings().get(self.colours.value, {})
 

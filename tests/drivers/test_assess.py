@@ -64,6 +64,17 @@ def test_the_false_discovery_rate_holds_and_more_edges_are_true_than_by_the_usua
         assert false <= most(found, 0.05, checks=4), counts
 
 
+def test_under_one_penalty_a_column_of_categories_costs_the_others_few_of_their_edges():
+    def trusted(table, score):
+        learner = bnvar.learners.OrderSearch(score=score, penalty=1, restarts=1)
+        return bnvar.assess(table, learner=learner, replicates=100, seed=0).edges().trusted.sum()
+
+    random = np.random.default_rng(0)
+    scales = 0.6 * random.normal(size=(400, 4)).repeat(10, axis=1) + 0.8 * random.normal(size=(400, 40))
+    table = pd.DataFrame(scales).add_prefix("q")
+    assert trusted(table.assign(site=random.choice([*"ABC"], 400)), "dg") >= 0.8 * trusted(table, "bic") > 20
+
+
 def test_noise_is_called_noise():
     found = [
         bnvar.assess(np.random.default_rng(seed).normal(size=(100, 8)) > 0, replicates=40, seed=seed)

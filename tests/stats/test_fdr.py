@@ -137,3 +137,7 @@ def test_marks_need_the_support_of_the_simulation():
     assert calibrated(support, support < 0, "continuous") == (0.5, 0, 40)
     assert calibrated(support + 0.03, support > 0, "continuous").support > 1
     assert calibrated(support, support > 0, "continuous").support > 0.97
+
+
+def test_counts_and_censored_values_are_allowed_for_by_what_is_lost_of_them():
+    assert allowance_for(np.full(20, 0.75)) == pytest.approx(allowance(5))
