@@ -9,11 +9,14 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
+
+import psutil
 
 _HEAD = 4096
 
@@ -29,7 +32,7 @@ class FileKind(NamedTuple):
 def writing(path: str | os.PathLike[str], kind: FileKind) -> Iterator[BinaryIO]:
     """A draft to write to. Whatever happens, `path` holds either what it held before or all of the draft."""
     target = writable(path, kind)
-    draft = target.with_name(_drafts(target).replace("*", secrets.token_hex(8)))
+    draft = target.with_name(_drafts(target).replace("*", f"{os.getpid()}_{secrets.token_hex(4)}"))
     try:
         with draft.open("xb") as file:
             if target.exists():
@@ -64,9 +67,10 @@ def writable(path: str | os.PathLike[str], kind: FileKind) -> Path:
 
 
 def remove_drafts(target: Path) -> None:
-    """Those of this file, which a process that was killed while writing has left."""
+    """Those of this file, which a process that was killed while writing has left. Not a living one's."""
     for draft in target.parent.glob(_drafts(target)):
-        draft.unlink(missing_ok=True)
+        if re.split("[-_]", draft.name)[1] not in map(str, psutil.pids()):
+            draft.unlink(missing_ok=True)
 
 
 def _empty_or(kind: FileKind, target: Path) -> bool:

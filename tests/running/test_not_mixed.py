@@ -2,6 +2,8 @@
 
 import functools
 import shutil
+import subprocess
+import sys
 import warnings
 
 import networkx as nx
@@ -10,6 +12,7 @@ import pytest
 
 import bnvar
 from bnvar import _writing
+from bnvar._files.archive import RESULT
 from tests.files.test_files import rewritten
 from tests.running.helping import graphs, slow_learner
 
@@ -101,9 +104,19 @@ def test_a_checkpoint_whose_folder_is_gone_loses_nothing(asia, tmp_path, call):
 
 
 def test_the_draft_of_a_killed_run_is_removed(asia, tmp_path):
-    (tmp_path / _writing._drafts(path := tmp_path / "a.bnvar").replace("*", "0")).touch()
+    ended = subprocess.check_output(
+        [sys.executable, "-c", "import os; print(os.getpid(), end='')"], text=True
+    )
+    (tmp_path / _writing._drafts(path := tmp_path / "a.bnvar").replace("*", f"{ended}_0")).touch()
     bnvar.bootstrap(asia, replicates=2, checkpoint=path)
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_run_that_starts_leaves_the_draft_that_another_is_writing(asia, tmp_path):
+    with _writing.writing(path := tmp_path / "a.bnvar", RESULT) as draft:
+        bnvar.bootstrap(asia, replicates=2, checkpoint=path)
+        draft.write(path.read_bytes())
+    assert list(tmp_path.iterdir()) == [path] and len(bnvar.load(path)) == 2
 
 
 def test_a_log_file_gets_few_updates_of_the_bar(asia, capsys):
