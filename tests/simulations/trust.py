@@ -20,6 +20,7 @@ from bnvar._running.settings import settings_for
 from bnvar._running.source import Source
 from bnvar._running.surrogate import Surrogate
 from tests.bench.timing import header, row
+from tests.data.studies import five_point
 from tests.simulations import shapes
 from tests.simulations.truths import drawn, reference, skeleton, with_categories
 
@@ -143,8 +144,7 @@ def departures():
 def _as_items(made, seed):
     """Five answers for each measurement, of which 2% are missing."""
     table, truth = made
-    numbers = table.select_dtypes("number")
-    items = ((numbers - numbers.mean()) / numbers.std()).apply(np.digitize, bins=[-1.2, -0.4, 0.4, 1.2]) + 1
+    items = five_point(table.select_dtypes("number"), cuts=(-1.2, -0.4, 0.4, 1.2))
     return table.assign(**items.mask(np.random.default_rng(seed).random(items.shape) < 0.02)), truth
 
 
